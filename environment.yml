@@ -1,0 +1,41 @@
+# The toolchain and libraries that ./dev installs. ConcurrentQueue is not on conda-forge: see
+# cmake/Dependencies.cmake.
+name: penstock
+channels: [conda-forge, nodefaults]
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14
+  - sysroot_linux-64=2.28
+  - cmake
+  - ninja
+  - ccache
+  - pkg-config
+  # Framework
+  - librdkafka>=2.14.1
+  - tbb-devel
+  - prometheus-cpp
+  - yaml-cpp
+  - mimalloc
+  - spdlog
+  - cli11
+  - cpp-httplib
+  - nlohmann_json
+  - libabseil
+  # Plugins and examples
+  - simdjson
+  - libcurl
+  - libpq
+  # Tests
+  - gtest
+  - rapidcheck
+  - postgresql
+  - python=3.12
+  - pytest
+  - pytest-xdist
+  - python-confluent-kafka
+  # Linters
+  - clang=22
+  - clang-tools=22
+  - shellcheck
+  - ruff
+  - mypy

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <prometheus/metric_family.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "core/call.hpp"
+#include "core/control.hpp"
+
+struct penstock_plugin;
+
+namespace penstock::plugin {
+
+/// A partition that is about to be read.
+struct Assigned {
+    core::TopicPartition id;
+    std::optional<std::int64_t> committed;
+    /// Set by the hook, to start there whatever is committed.
+    std::optional<std::int64_t> start;
+};
+
+/// One pipeline's plugin, with the object that its handlers share. It must outlive them.
+class Plugin {
+public:
+    /// Loads the pipeline's plugin, or takes `embedded` in its place. Throws `config::Error`.
+    Plugin(const config::Pipeline& pipeline, const std::filesystem::path& directory,
+           core::Control& control, const penstock_plugin* embedded = nullptr);
+    ~Plugin();
+
+    [[nodiscard]] std::string name() const;
+    [[nodiscard]] std::string version() const;
+    [[nodiscard]] core::Shape shape() const;
+    [[nodiscard]] std::optional<std::size_t> default_concurrency() const;
+
+    /// Throws `config::Error` if the handler's constructor fails or leaves a key unread.
+    [[nodiscard]] std::unique_ptr<core::Handler> make_handler();
+
+    /// The hooks may be called on any thread, and run one at a time. Each returns why it failed.
+    [[nodiscard]] bool has_hooks() const;
+    std::optional<std::string> on_assigned(std::span<Assigned> partitions);
+    std::optional<std::string> on_revoked(std::span<const core::TopicPartition> partitions);
+    std::optional<std::string> on_lost(std::span<const core::TopicPartition> partitions);
+
+    /// The plugin's own counters and histograms, with no `pipeline` label. Safe on any thread.
+    [[nodiscard]] std::vector<prometheus::MetricFamily> metrics() const;
+};
+
+}  // namespace penstock::plugin

@@ -1,0 +1,160 @@
+"""Real Apache Kafka on loopback, in KRaft mode. `./dev kafka start` and `stop` run this module."""
+
+import fcntl
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from confluent_kafka import KafkaException
+from confluent_kafka.admin import AdminClient
+
+CACHE = Path(os.environ["PENSTOCK_CACHE"])
+CLUSTER_ID = "cGVuc3RvY2stdGVzdHMtMQ"
+DEFAULTS = {
+    "process.roles": "broker,controller",
+    "node.id": "1",
+    "controller.listener.names": "CONTROLLER",
+    "auto.create.topics.enable": "false",
+    "group.initial.rebalance.delay.ms": "0",
+    "group.min.session.timeout.ms": "1000",
+    "group.consumer.min.heartbeat.interval.ms": "200",
+    "group.consumer.heartbeat.interval.ms": "200",
+    "group.consumer.min.session.timeout.ms": "6000",
+    "group.consumer.session.timeout.ms": "10000",
+    "offsets.topic.num.partitions": "1",
+    "offsets.topic.replication.factor": "1",
+    "transaction.state.log.num.partitions": "1",
+    "transaction.state.log.replication.factor": "1",
+    "transaction.state.log.min.isr": "1",
+    "log.cleaner.backoff.ms": "200",
+    "log.cleaner.dedupe.buffer.size": "16777216",
+    "log.index.size.max.bytes": "1048576",
+    "log.segment.delete.delay.ms": "0",
+}
+
+
+@contextmanager
+def exclusive(name: str) -> Iterator[None]:
+    """Keeps other processes that share the cache out of the same step."""
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def classpath(pom: Path = Path(__file__).with_name("kafka") / "pom.xml") -> str:
+    """Downloads a Maven project's dependencies, once, and returns their class path."""
+    jars = CACHE / "jars" / pom.parent.name
+    stamp = jars / "pom.xml"
+    with exclusive("jars"):
+        if not stamp.exists() or stamp.read_text() != pom.read_text():
+            shutil.rmtree(jars, ignore_errors=True)
+            goal = ["dependency:copy-dependencies", f"-DoutputDirectory={jars}"]
+            subprocess.run(["mvn", "-q", "-B", "-f", pom, *goal], check=True, stdout=sys.stderr)
+            shutil.copy(pom, stamp)
+    return f"{jars}/*"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+class Broker:
+    """One broker process, with its configuration, log and data in `home`."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+
+    @property
+    def address(self) -> str:
+        return (self.home / "address").read_text()
+
+    @property
+    def pid(self) -> int | None:
+        """The broker's process, or None if it is not running."""
+        with suppress(OSError):
+            pid = int((self.home / "pid").read_text())
+            if str(self.home) in Path(f"/proc/{pid}/cmdline").read_text():
+                return pid
+        return None
+
+    def format(self, overrides: dict[str, str] | None = None) -> None:
+        """Makes an empty broker on free ports."""
+        shutil.rmtree(self.home, ignore_errors=True)
+        self.home.mkdir(parents=True)
+        address, controller = f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
+        settings = DEFAULTS | {
+            "listeners": f"PLAINTEXT://{address},CONTROLLER://{controller}",
+            "controller.quorum.voters": f"1@{controller}",
+            "log.dirs": str(self.home / "data"),
+        }
+        settings |= overrides or {}
+        (self.home / "address").write_text(address)
+        self._properties.write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+        storage = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self._properties]
+        java = ["java", "-XX:TieredStopAtLevel=1", "-cp", classpath()]
+        subprocess.run([*java, *storage], check=True, capture_output=True)
+
+    def start(self) -> None:
+        """Returns once the broker answers."""
+        java = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", classpath()]
+        with open(self.home / "log", "ab") as log:
+            process = subprocess.Popen(
+                [*java, "kafka.Kafka", self._properties],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        (self.home / "pid").write_text(str(process.pid))
+        quiet = {"log_level": 0, "reconnect.backoff.max.ms": 200}
+        admin = AdminClient({"bootstrap.servers": self.address, **quiet})
+        deadline = time.monotonic() + 180
+        while process.poll() is None and time.monotonic() < deadline:
+            with suppress(KafkaException):
+                if admin.list_topics(timeout=1).brokers:
+                    return
+        raise RuntimeError(f"Kafka did not start: see {self.home / 'log'}")
+
+    def kill(self) -> None:
+        if pid := self.pid:
+            os.kill(pid, signal.SIGKILL)
+        while self.pid:
+            time.sleep(0.02)
+
+    @property
+    def _properties(self) -> Path:
+        return self.home / "server.properties"
+
+
+def shared_broker() -> Broker:
+    """The broker of `./dev kafka`, started empty unless it is already running."""
+    broker = Broker(CACHE / "kafka")
+    with exclusive("kafka"):
+        if broker.pid is None:
+            broker.format()
+            broker.start()
+    return broker
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["start"]:
+            print(shared_broker().address)
+        case ["stop"]:
+            broker = Broker(CACHE / "kafka")
+            broker.kill()
+            shutil.rmtree(broker.home, ignore_errors=True)
+        case _:
+            sys.exit("usage: ./dev kafka start | stop")
+
+
+if __name__ == "__main__":
+    main()
