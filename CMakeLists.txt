@@ -24,6 +24,7 @@ endif()
 include(cmake/Dependencies.cmake)
 add_subdirectory(framework)
 add_subdirectory(plugins)
+include(cmake/Install.cmake)
 
 if(PENSTOCK_TESTS)
   enable_testing()

@@ -10,6 +10,7 @@ dependencies:
   - ninja
   - ccache
   - pkg-config
+  - patchelf
   # Framework
   - librdkafka>=2.14.1
   - tbb-devel
@@ -29,12 +30,17 @@ dependencies:
   - gtest
   - rapidcheck
   - postgresql
+  - prometheus
   - python=3.12
   - pytest
   - pytest-xdist
   - python-confluent-kafka
-  # Linters
-  - clang=22
+  - pytest-timeout
+  - jsonschema
+  - pyyaml
+  # Linters and fuzzing
+  - clangxx=22
+  - compiler-rt=22
   - clang-tools=22
   - shellcheck
   - ruff

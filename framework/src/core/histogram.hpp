@@ -20,8 +20,8 @@ struct Histogram {
 
     void observe(Duration each, std::uint64_t times = 1) {
         const double value = seconds(each);
-        counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, value) - bounds.begin())] +=
-            times;
+        counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, value) -
+                                        bounds.begin())] += times;
         sum += value * static_cast<double>(times);
     }
 };
