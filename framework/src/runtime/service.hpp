@@ -1,5 +1,8 @@
 #pragma once
 
+#include <penstock/record.h>
+
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -17,6 +20,9 @@ struct RunOptions {
     bool paused = false;
     /// Plugins linked into this program. A pipeline that names one gets it, not a built-in.
     std::vector<const penstock_plugin*> embedded;
+    /// Sees each record as it is read, on a polling thread. It may change what the handler and
+    /// a dead letter see, or return false to have the record count as finished with no call.
+    std::function<bool(penstock_record&)> intercept;
 };
 
 /// How a run ended.
