@@ -1,0 +1,2 @@
+add_subdirectory(checker)
+add_subdirectory(scripted)

@@ -16,6 +16,7 @@ from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
 
 CACHE = Path(os.environ["PENSTOCK_CACHE"])
+KAFKA_POM = Path(__file__).with_name("kafka") / "pom.xml"
 CLUSTER_ID = "cGVuc3RvY2stdGVzdHMtMQ"
 DEFAULTS = {
     "process.roles": "broker,controller",
@@ -48,7 +49,7 @@ def exclusive(name: str) -> Iterator[None]:
         yield
 
 
-def classpath(pom: Path = Path(__file__).with_name("kafka") / "pom.xml") -> str:
+def classpath(pom: Path = KAFKA_POM) -> str:
     """Downloads a Maven project's dependencies, once, and returns their class path."""
     jars = CACHE / "jars" / pom.parent.name
     stamp = jars / "pom.xml"
@@ -97,14 +98,15 @@ class Broker:
         }
         settings |= overrides or {}
         (self.home / "address").write_text(address)
-        self._properties.write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+        Path(self._properties).write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
         storage = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self._properties]
         java = ["java", "-XX:TieredStopAtLevel=1", "-cp", classpath()]
         subprocess.run([*java, *storage], check=True, capture_output=True)
 
-    def start(self) -> None:
-        """Returns once the broker answers."""
-        java = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", classpath()]
+    def start(self, *classes: Path) -> None:
+        """Returns once the broker answers. `classes` are folders to add to its class path."""
+        path = os.pathsep.join([classpath(), *map(str, classes)])
+        java = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", path]
         with open(self.home / "log", "ab") as log:
             process = subprocess.Popen(
                 [*java, "kafka.Kafka", self._properties],
@@ -130,8 +132,8 @@ class Broker:
             time.sleep(0.02)
 
     @property
-    def _properties(self) -> Path:
-        return self.home / "server.properties"
+    def _properties(self) -> str:
+        return str(self.home / "server.properties")
 
 
 def shared_broker() -> Broker:
