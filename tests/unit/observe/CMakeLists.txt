@@ -1,0 +1,1 @@
+penstock_tests(observe penstock_observe)

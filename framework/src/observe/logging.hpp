@@ -1,0 +1,11 @@
+#pragma once
+
+#include "config/settings.hpp"
+
+namespace penstock::observe {
+
+/// Makes spdlog's default logger write to standard error, one line a message whatever the message
+/// holds. A clone of it shows its name as the pipeline. Call it before other threads log.
+void set_up_logging(const config::Log& log);
+
+}  // namespace penstock::observe
