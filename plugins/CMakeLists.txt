@@ -1,0 +1,19 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Plugin.cmake)
+
+# Builds the folder NAME as lib/penstock/NAME.so, the target NAME_plugin, linked to the other
+# arguments. A built-in sees nothing of Penstock but the public SDK.
+function(penstock_built_in name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  penstock_add_plugin(${name}_plugin ${sources})
+  target_link_libraries(${name}_plugin PRIVATE ${ARGN})
+  target_compile_definitions(${name}_plugin PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")
+  set_target_properties(${name}_plugin PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/penstock
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(penstock ${name}_plugin)
+  install(TARGETS ${name}_plugin LIBRARY DESTINATION lib/penstock)
+endfunction()
+
+penstock_built_in(jsonl absl::cleanup absl::strings)

@@ -49,6 +49,10 @@ public:
 
     /// The plugin's own counters and histograms, with no `pipeline` label. Safe on any thread.
     [[nodiscard]] std::vector<prometheus::MetricFamily> metrics() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace penstock::plugin
