@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 
 #include "core/time.hpp"
 
@@ -23,6 +24,11 @@ struct Histogram {
         counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, value) -
                                         bounds.begin())] += times;
         sum += value * static_cast<double>(times);
+    }
+
+    void merge(const Histogram& other) {
+        std::ranges::transform(counts, other.counts, counts.begin(), std::plus{});
+        sum += other.sum;
     }
 };
 

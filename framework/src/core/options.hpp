@@ -62,6 +62,8 @@ struct Options {
     CommitOptions commit;
     RetryOptions retry;
     std::optional<DeadLetterOptions> dead_letter;
+    /// As dead letters name it.
+    std::string group;
 };
 
 }  // namespace penstock::core

@@ -75,7 +75,7 @@ struct PartitionSnapshot {
     bool awaiting_fetch = false;
     /// Why it cannot be read, while that lasts.
     std::string fetch_error;
-    /// When `commit_point` was first seen at its present value.
+    /// When it was last seen to advance, or to have nothing unfinished.
     Time advanced_at;
     std::optional<Blocker> blocker;
 };
