@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
+#include <cstdlib>
 #include <mutex>
 #include <thread>
 
@@ -19,7 +20,11 @@ std::string address(const std::string& host, std::uint16_t port) {
     return fmt::format("{}:{}", ipv6 ? '[' + host + ']' : host, port);
 }
 
-std::unique_ptr<HttpServer> serve(const config::Listen& listen, const Pipelines& pipelines) {
+std::unique_ptr<HttpServer> serve(config::Listen listen, const Pipelines& pipelines) {
+    // An image sets this, so that probes reach a worker whatever file a team mounts into it.
+    const char* host = std::getenv("PENSTOCK_HTTP_HOST");
+    if (listen.is_default && host != nullptr && *host != '\0') listen.host = host;
+
     const auto on_port = [&](std::uint16_t port) {
         auto server = std::make_unique<HttpServer>(
             listen.host, port,
