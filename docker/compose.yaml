@@ -5,7 +5,7 @@ name: penstock
 
 services:
   kafka:
-    image: apache/kafka:4.1.0
+    image: apache/kafka:4.2.1
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
@@ -21,7 +21,7 @@ services:
       retries: 12
 
   topics:
-    image: apache/kafka:4.1.0
+    image: apache/kafka:4.2.1
     depends_on:
       kafka: {condition: service_healthy}
     entrypoint: [sh, -ec]
@@ -33,7 +33,7 @@ services:
         done
 
   traffic:
-    image: apache/kafka:4.1.0
+    image: apache/kafka:4.2.1
     depends_on:
       topics: {condition: service_completed_successfully}
     entrypoint: /opt/kafka/bin/kafka-verifiable-producer.sh
