@@ -98,6 +98,14 @@ struct Log {
     Format format = Format::Text;
 };
 
+/// One setting as it took effect, fit to show: a secret is hidden.
+struct Entry {
+    std::string name;
+    std::string value;
+    /// A place in a file, or `default`.
+    std::string source;
+};
+
 /// A whole configuration, validated.
 struct Settings {
     /// Relative paths start here.
@@ -110,6 +118,8 @@ struct Settings {
     /// For the caller to log: what was ignored or changed, and what looks like a mistake.
     std::vector<std::string> notices;
     std::vector<std::string> warnings;
+    /// For `validate --print`.
+    std::vector<Entry> entries;
 };
 
 /// Both throw `Error`. `name` stands for the file in messages.

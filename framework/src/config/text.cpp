@@ -1,0 +1,72 @@
+#include "config/text.hpp"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <iconv.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <fstream>
+#include <system_error>
+
+#include "config/limits.hpp"
+#include "config/report.hpp"
+
+namespace penstock::config {
+namespace {
+
+void check_size(std::string_view bytes) {
+    if (bytes.size() <= limits::file_bytes) return;
+    throw Invalid{absl::StrCat("is larger than the limit of ", limits::file_bytes >> 20, " MiB")};
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& file) {
+    std::ifstream stream{file, std::ios::binary};
+    std::string bytes;
+    for (std::array<char, 4096> block{}; stream;) {
+        stream.read(block.data(), block.size());
+        bytes.append(block.data(), stream.gcount());
+        check_size(bytes);
+    }
+    if (!stream.eof()) throw Invalid{"cannot be read: " + std::generic_category().message(errno)};
+    return bytes;
+}
+
+std::string plain_text(std::string_view bytes) {
+    check_size(bytes);
+    const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+    auto text = wide ? to_utf8(bytes, "UTF-16") : std::string{bytes};
+    if (!text || text->find('\0') != std::string::npos) {
+        throw Invalid{"is not text; save it as UTF-8"};
+    }
+    if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
+    return absl::StrReplaceAll(*text, {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
+std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+    std::string text(2 * bytes.size(), '\0');
+    char* in = const_cast<char*>(bytes.data());
+    char* out = text.data();
+    std::size_t in_left = bytes.size();
+    std::size_t out_left = text.size();
+    iconv(converter, &in, &in_left, &out, &out_left);
+    iconv_close(converter);
+    if (in_left != 0) return std::nullopt;
+    text.resize(text.size() - out_left);
+    return text;
+}
+
+std::vector<std::string> split_list(std::string_view text) {
+    std::vector<std::string> items = absl::StrSplit(text, ',', absl::SkipWhitespace{});
+    for (auto& item : items) absl::StripAsciiWhitespace(&item);
+    return items;
+}
+
+}  // namespace penstock::config

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace penstock::config {
+
+/// Throws `Invalid` if the file cannot be read or is past the limit. A pipe serves too.
+std::string read_file(const std::filesystem::path& file);
+
+/// Undoes the ways in which editors save text: byte order marks, UTF-16, CRLF and CR. Throws
+/// `Invalid` if it is not text or is past the limit.
+std::string plain_text(std::string_view bytes);
+
+/// Absent if the bytes are not valid in that encoding, which has one of iconv's names.
+std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding);
+
+/// The items of a list that is written with commas, trimmed.
+std::vector<std::string> split_list(std::string_view text);
+
+}  // namespace penstock::config
