@@ -145,8 +145,9 @@ private:
             set_root(std::move(node));
         } else if (expects_key()) {
             if (node.kind != Node::Kind::Scalar) {
-                report_.fail(node.place, "a key must be text; quote a key that is null or ~, "
-                                         "and a value that starts with {");
+                report_.fail(node.place,
+                             "a key must be text; quote a key that is null or ~, "
+                             "and a value that starts with {");
             }
             open_.back().key = std::move(node);
         } else if (open_.back().key) {

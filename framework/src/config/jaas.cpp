@@ -96,11 +96,12 @@ Properties unsecured_login(Options options) {
     const auto& principal =
         options.try_emplace("unsecuredLoginPrincipalClaimName", "sub").first->second;
     const auto& scope = options.try_emplace("unsecuredLoginScopeClaimName", "scope").first->second;
-    auto claims = renamed(options, {{("unsecuredLoginStringClaim_" + principal).c_str(), "principal"},
-                                    {("unsecuredLoginStringClaim_" + scope).c_str(), "scope"},
-                                    {"unsecuredLoginPrincipalClaimName", "principalClaimName"},
-                                    {"unsecuredLoginScopeClaimName", "scopeClaimName"},
-                                    {"unsecuredLoginLifetimeSeconds", "lifeSeconds"}});
+    auto claims =
+        renamed(options, {{("unsecuredLoginStringClaim_" + principal).c_str(), "principal"},
+                          {("unsecuredLoginStringClaim_" + scope).c_str(), "scope"},
+                          {"unsecuredLoginPrincipalClaimName", "principalClaimName"},
+                          {"unsecuredLoginScopeClaimName", "scopeClaimName"},
+                          {"unsecuredLoginLifetimeSeconds", "lifeSeconds"}});
     if (!claims.contains("principal")) throw Invalid{"needs unsecuredLoginStringClaim_sub"};
     // A list starts with its own separator.
     if (const auto& list = options["unsecuredLoginListClaim_" + scope]; !list.empty()) {
@@ -115,14 +116,14 @@ Properties unsecured_login(Options options) {
 Properties token_login(const Options& options) {
     if (!with_prefix(options, "unsecuredLogin", "").empty()) return unsecured_login(options);
     // The names with dots are those of Strimzi's handler.
-    auto login = renamed(options, {{"clientId", "sasl.oauthbearer.client.id"},
-                                   {"clientSecret", "sasl.oauthbearer.client.secret"},
-                                   {"scope", "sasl.oauthbearer.scope"},
-                                   {"oauth.client.id", "sasl.oauthbearer.client.id"},
-                                   {"oauth.client.secret", "sasl.oauthbearer.client.secret"},
-                                   {"oauth.scope", "sasl.oauthbearer.scope"},
-                                   {"oauth.token.endpoint.uri",
-                                    "sasl.oauthbearer.token.endpoint.url"}});
+    auto login =
+        renamed(options, {{"clientId", "sasl.oauthbearer.client.id"},
+                          {"clientSecret", "sasl.oauthbearer.client.secret"},
+                          {"scope", "sasl.oauthbearer.scope"},
+                          {"oauth.client.id", "sasl.oauthbearer.client.id"},
+                          {"oauth.client.secret", "sasl.oauthbearer.client.secret"},
+                          {"oauth.scope", "sasl.oauthbearer.scope"},
+                          {"oauth.token.endpoint.uri", "sasl.oauthbearer.token.endpoint.url"}});
     if (const auto extensions = with_prefix(options, "extension_", ""); !extensions.empty()) {
         login["sasl.oauthbearer.extensions"] = absl::StrJoin(extensions, ",");
     }

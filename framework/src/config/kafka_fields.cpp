@@ -152,7 +152,8 @@ std::vector<std::string> client_assignors(const std::vector<std::string>& names)
     if (result.empty() || has_repeats(result)) throw Invalid{"must name each assignor once"};
     if (result.size() > 1 && std::ranges::find(result, known.front()) != result.end()) {
         throw Invalid{
-            "cannot mix cooperative-sticky with range or roundrobin, which are eager; use one kind"};
+            "cannot mix cooperative-sticky with range or roundrobin, which are eager; use one "
+            "kind"};
     }
     return result;
 }

@@ -146,10 +146,11 @@ private:
         auto& assignor = draft_.assignor;
         const auto strategy = properties_.take("partition.assignment.strategy");
         if (!assignor.broker && draft_.places.contains("assignor")) {
-            report_.error(draft_.places["assignor"],
-                          absl::StrCat("this assignor runs in the client, but group.protocol at ",
-                                       place, " is consumer; use {broker: uniform}, {broker: "
-                                       "range}, or group.protocol=classic"));
+            report_.error(
+                draft_.places["assignor"],
+                absl::StrCat("this assignor runs in the client, but group.protocol at ", place,
+                             " is consumer; use {broker: uniform}, {broker: "
+                             "range}, or group.protocol=classic"));
         } else if (strategy && !assignor.broker) {
             set_by_broker(*strategy, are_javas_default_assignors(split_list(strategy->value)),
                           "`assignor: {broker: NAME}`");
@@ -159,8 +160,9 @@ private:
         assignor.client.clear();
         properties_.set("group.protocol", "consumer", place);
         if (assignor.broker) set_from("assignor", "group.remote.assignor", *assignor.broker);
-        for (const auto& [name, usual] : {std::pair{"session.timeout.ms", default_session_ms},
-                                          std::pair{"heartbeat.interval.ms", default_heartbeat_ms}}) {
+        for (const auto& [name, usual] :
+             {std::pair{"session.timeout.ms", default_session_ms},
+              std::pair{"heartbeat.interval.ms", default_heartbeat_ms}}) {
             if (const auto timer = properties_.take(name)) {
                 set_by_broker(*timer, timer->number() == usual,
                               absl::StrCat("the broker's group.consumer.", name));
@@ -181,15 +183,16 @@ private:
         auto session_ms = session ? session->number() : default_session_ms;
         if (poll && poll->number() < session_ms) {
             if (session && session_ms != default_session_ms) {
-                report_.error(poll->place,
-                              absl::StrCat("max.poll.interval.ms must be at least "
-                                           "session.timeout.ms, which is ", session_ms));
+                report_.error(poll->place, absl::StrCat("max.poll.interval.ms must be at least "
+                                                        "session.timeout.ms, which is ",
+                                                        session_ms));
                 return;
             }
             session_ms = poll->number();
             properties_.set("session.timeout.ms", poll->value, poll->place);
-            report_.notice(poll->place, "session.timeout.ms is lowered to max.poll.interval.ms, "
-                                        "which it may not pass");
+            report_.notice(poll->place,
+                           "session.timeout.ms is lowered to max.poll.interval.ms, "
+                           "which it may not pass");
         }
         check_heartbeat(session_ms);
     }

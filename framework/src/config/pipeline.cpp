@@ -39,9 +39,10 @@ void settle_handler(PipelineDraft& draft, const std::filesystem::path& directory
     if (absl::StrContains(handler.plugin, '/') || handler.plugin.ends_with(".so")) {
         handler.plugin = (directory / handler.plugin).lexically_normal();
     }
-    handler.config = draft.handler_config
-                         ? *draft.handler_config
-                         : Node{.key = "config", .key_place = handler.place, .place = handler.place};
+    handler.config =
+        draft.handler_config
+            ? *draft.handler_config
+            : Node{.key = "config", .key_place = handler.place, .place = handler.place};
     handler.config.kind = Node::Kind::Map;
 }
 

@@ -92,7 +92,8 @@ std::vector<Property> parse_properties(std::string_view bytes, const std::string
         }
         entry += line;
         if (entry.empty()) continue;
-        report.attempt(place, "this line", [&] { properties.push_back(parse_entry(entry, place)); });
+        report.attempt(place, "this line",
+                       [&] { properties.push_back(parse_entry(entry, place)); });
     }
     return properties;
 }

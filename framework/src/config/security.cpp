@@ -54,10 +54,10 @@ void settle_keystore(PropertySet& properties) {
     const auto store = locate(keystore);
     if (store == Store::Jks) {
         const auto p12 = std::filesystem::path{keystore.value}.replace_extension(".key.p12");
-        throw Invalid{absl::StrCat("must be PKCS12 or PEM, not a JKS store; set it to ", p12.string(),
-                                   " after running: keytool -importkeystore -srckeystore ",
-                                   shell_word(keystore.value), " -destkeystore ", shell_word(p12),
-                                   " -deststoretype PKCS12")};
+        throw Invalid{absl::StrCat(
+            "must be PKCS12 or PEM, not a JKS store; set it to ", p12.string(),
+            " after running: keytool -importkeystore -srckeystore ", shell_word(keystore.value),
+            " -destkeystore ", shell_word(p12), " -deststoretype PKCS12")};
     }
     if (store == Store::Pem) {
         properties.entries["ssl.key.location"] = keystore;
@@ -111,8 +111,9 @@ void settle_tls(PropertySet& properties, Report& report) {
     }
     with("ssl.endpoint.identification.algorithm", [&](const Property& check) {
         if (!absl::EqualsIgnoreCase(check.value, "none")) return;
-        report.warning(check.place, "the brokers' host names are not checked against their "
-                                    "certificates; remove this property to check them");
+        report.warning(check.place,
+                       "the brokers' host names are not checked against their "
+                       "certificates; remove this property to check them");
     });
     trust_the_system(properties, "ssl.ca");
 }

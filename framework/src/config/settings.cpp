@@ -50,8 +50,9 @@ void check_against(const Pipeline& earlier, const Pipeline& added, const std::st
         report.error(place, both + " with one group.instance.id, so would fence each other");
     } else if (std::ranges::any_of(added.topics, is_shared) ||
                (added.pattern && added.pattern == earlier.pattern)) {
-        report.warning(place, both + ", so each gets only some of the records; give each its own "
-                                     "group if both should get all");
+        report.warning(place, both +
+                                  ", so each gets only some of the records; give each its own "
+                                  "group if both should get all");
     }
 }
 

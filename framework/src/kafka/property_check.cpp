@@ -96,7 +96,8 @@ std::optional<std::string> check_property(const std::string& name, const std::st
 }
 
 std::optional<std::string> check_client(Role role, std::map<std::string, std::string> properties) {
-    // With no brokers and no SASL, a client connects to nothing, fetches no token and runs no kinit.
+    // With no brokers and no SASL, a client connects to nothing, fetches no token and runs no
+    // kinit.
     properties.erase("bootstrap.servers");
     auto& protocol = properties["security.protocol"];
     protocol = protocol.ends_with("ssl") ? "ssl" : "plaintext";
