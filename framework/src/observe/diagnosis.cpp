@@ -88,6 +88,16 @@ struct Examination {
         return consumer.ready_records > 0 && calls_running * 2 > options.concurrency;
     }
 
+    /// Asks whether the blocker's call has run for longer than `limit`.
+    [[nodiscard]] Verdict long_call(State state, core::Duration limit) const {
+        const auto& record = *partition.blocker;
+        // A record counts as running from when it is handed out, which may be before any call.
+        const auto age = std::min(now - record.since, consumer.longest_call);
+        if (record.stage != Stage::Running || age <= limit) return {};
+        return found(state, "the call for offset {} has run for {}; timeout is {}", record.offset,
+                     spoken(age), spoken(options.timeout));
+    }
+
     [[nodiscard]] Verdict halted() const {
         if (auto verdict = broken(consumer, now)) return verdict;
         if (partition.paused) return Finding{State::Paused, "paused by an operator or the handler"};
@@ -116,10 +126,7 @@ struct Examination {
     [[nodiscard]] Verdict failing() const {
         if (!partition.blocker) return {};
         const auto& record = *partition.blocker;
-        if (record.stage == Stage::Running && now - record.since > options.timeout) {
-            return found(State::HungCall, "the call for offset {} has run for {}; timeout is {}",
-                         record.offset, spoken(now - record.since), spoken(options.timeout));
-        }
+        if (auto verdict = long_call(State::HungCall, options.timeout)) return verdict;
         if (record.unavailable && (consumer.probing || still_for() >= patience)) {
             return found(State::DependencyDown, "the handler's dependency is unavailable: {}",
                          excerpt(record.last_error));
@@ -152,11 +159,7 @@ struct Examination {
 
     [[nodiscard]] Verdict slow_call() const {
         if (!partition.blocker) return {};
-        const auto& record = *partition.blocker;
-        if (record.stage == Stage::Running && now - record.since >= slow) {
-            return found(State::SlowCall, "the call for offset {} has run for {}; timeout is {}",
-                         record.offset, spoken(now - record.since), spoken(options.timeout));
-        }
+        if (auto verdict = long_call(State::SlowCall, slow)) return verdict;
         if (still_for() < patience || !saturated() || consumer.longest_call <= options.timeout) {
             return {};
         }

@@ -63,9 +63,9 @@ TEST_F(Diagnose, WritesThatGetNoAnswerAreFailing) {
 }
 
 TEST_F(Diagnose, ACallIsSlowUntilItsTimeoutAndHungAfter) {
-    hold(Stage::Running).since = now - 6s;
+    run_for(6s);
     EXPECT_EQ(state(), "slow_call");
-    hold(Stage::Running, 31s).since = now - 31s;
+    run_for(31s);
     EXPECT_EQ(state(), "hung_call");
 }
 

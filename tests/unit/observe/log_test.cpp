@@ -73,8 +73,10 @@ TEST_F(Stalls, ABlinkIsNotTold) {
 }
 
 TEST_F(Stalls, AWorseCauseIsToldAtOnce) {
-    hold(core::Stage::Running).since = now - 27s;
-    EXPECT_THAT(during(6s), ElementsAre(HasSubstr("slow_call"), HasSubstr("hung_call")));
+    run_for(29s);
+    EXPECT_THAT(during(2s), ElementsAre(HasSubstr("slow_call")));
+    run_for(31s);
+    EXPECT_THAT(during(1s), ElementsAre(HasSubstr("hung_call")));
 }
 
 TEST_F(Stalls, AnOutageOfManyPartitionsTakesFewLines) {

@@ -29,6 +29,11 @@ struct Moment {
             core::Blocker{.offset = 100, .admitted_at = now - age, .stage = stage, .since = now});
     }
 
+    void run_for(core::Duration age) {
+        hold(core::Stage::Running, age).since = now - age;
+        consumer.longest_call = age;
+    }
+
     core::Blocker& fail(const std::string& error, core::Duration age = 10s) {
         auto& blocker = hold(core::Stage::BackingOff, age);
         blocker.failures = 3;
