@@ -54,6 +54,16 @@ def spring(job: Job) -> dict[str, object]:
     return {"consumers": min(job.concurrency or CORES, useful)}
 
 
+def job_file(
+    run: Run, name: str, member: int, consumer: dict[str, object], own: dict[str, object]
+) -> Path:
+    """An override with a dot in its name is a consumer property, and any other the driver's own."""
+    settings = prefixed("consumer", consumer) | own | {"member": member}
+    for key, value in run.options.client.items():
+        settings[f"consumer.{key}" if "." in key else key] = value
+    return run.job_file(f"{name}-{member}", settings)
+
+
 @cache
 def newest_jdk() -> Path:
     """Of the JDK on the PATH and those installed beside it."""
@@ -84,12 +94,10 @@ def java_driver(name: str) -> str:
 
 def java_peer(name: str, own_settings: Callable[[Job], dict[str, object]]) -> Contender:
     def start(run: Run, member: int) -> Process:
-        settings = prefixed("consumer", java_client(run.job) | dict(run.options.client))
-        settings |= own_settings(run.job) | {"member": member}
+        file = job_file(run, name, member, java_client(run.job), own_settings(run.job))
         java = [f"{newest_jdk()}/bin/java", *COLLECTORS[run.job.goal], "-cp", java_driver(name)]
         quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
-        job_file = run.job_file(f"{name}-{member}", settings)
-        return run.spawn(job_file.stem, [*java, quiet, "Driver", job_file])
+        return run.spawn(file.stem, [*java, quiet, "Driver", file])
 
     return Contender(start, peer=True, jvm=True, prepare=lambda: java_driver(name))
 
@@ -105,12 +113,11 @@ def go_driver() -> Path:
 
 def start_franz_go(run: Run, member: int) -> Process:
     job = run.job
-    settings = prefixed("consumer", fetch_sizes(job) | dict(run.options.client))
     # The window is divided among the polls in flight. A live poll has only a record or two.
-    settings |= {"member": member, "polls": 250 if job.rate else 16 if job.microseconds else 4}
+    polls = 250 if job.rate else 16 if job.microseconds else 4
+    file = job_file(run, "franz-go", member, fetch_sizes(job), {"polls": polls})
     collector = [] if job.goal == "memory" else ["env", "GOGC=400"]
-    job_file = run.job_file(f"franz-go-{member}", settings)
-    return run.spawn(job_file.stem, [*collector, go_driver(), job_file])
+    return run.spawn(file.stem, [*collector, go_driver(), file])
 
 
 PARALLEL_CONSUMER = java_peer("parallel-consumer", parallel_consumer)
