@@ -169,7 +169,7 @@ class Scenario:
         for index, worker in enumerate(self.workers):
             if self._journal(worker).exists():
                 yield f"journal {index} {self._journal(worker)}"
-        # The broker rounds its times down; each is taken at the end that favours the consumer.
+        # The broker rounds its times down, so a commit is dated at the end of its millisecond.
         for topic, partition, offset, metadata, at in self.group.history():
             yield f"commit {topic} {partition} {offset} {(at + 1) * MILLISECOND} {metadata}"
         for letter in self.dead_letters.read() if self.dead_letters else []:

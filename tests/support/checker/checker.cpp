@@ -91,7 +91,7 @@ private:
     void attach_dead_letters() {
         for (const auto& letter : partition_.dead_letters) {
             if (Fate* fate = find(letter.offset)) {
-                fate->dead_lettered = std::min(fate->dead_lettered, letter.at);
+                fate->dead_lettered = std::min(fate->dead_lettered, letter.at + letter.uncertainty);
                 fate->finished = std::min(fate->finished, letter.at);
             }
         }

@@ -51,8 +51,9 @@ struct Commit {
 
 struct DeadLetter {
     std::int64_t offset = 0;
-    /// No later than the broker acknowledged it.
+    /// The broker took it between `at` and `at + uncertainty`.
     Instant at = 0;
+    Instant uncertainty = 0;
 };
 
 /// All that is known of one partition, each list in any order.

@@ -24,6 +24,8 @@
 namespace penstock::checker {
 namespace {
 
+constexpr Instant timestamp_resolution = 1'000'000;
+
 /// None if the metadata is not Penstock's: such a commit claims only what is below its offset.
 std::vector<Commit::Range> finished_ranges(std::int64_t offset, std::string_view metadata) {
     std::vector<Commit::Range> ranges;
@@ -92,7 +94,9 @@ private:
         into.commits.push_back({next(), offset, finished_ranges(offset, rest())});
     }
 
-    void read_letter(PartitionHistory& into) { into.dead_letters.push_back({next(), next()}); }
+    void read_letter(PartitionHistory& into) {
+        into.dead_letters.push_back({next(), next(), timestamp_resolution});
+    }
 
     void read_journal(ConsumerId consumer) {
         for (const auto& entry : scripted::read_journal(rest())) {
