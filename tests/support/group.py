@@ -1,10 +1,12 @@
 """A fresh consumer group, as the broker sees it."""
 
 import subprocess
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from threading import Event, Thread
 from typing import NamedTuple
 
-from confluent_kafka import ConsumerGroupState, KafkaException
+from confluent_kafka import Consumer, ConsumerGroupState, KafkaException
 
 from support.build import CHECKER
 from support.cluster import Cluster, fresh_name
@@ -103,6 +105,30 @@ class Group:
             return members if len(members) == count and owned == wanted else None
 
         return wait_until(settled, f"the group to settle with {count} members")
+
+    @contextmanager
+    def visitor(self, assignor: str | dict[str, str], *topics: Topic) -> Iterator[None]:
+        """A member that takes its share of the topics, and neither handles nor commits anything."""
+        if isinstance(assignor, dict):
+            protocol = {"group.protocol": "consumer", "group.remote.assignor": assignor["broker"]}
+        else:
+            protocol = {"partition.assignment.strategy": assignor, "heartbeat.interval.ms": "100"}
+        properties = {"group.id": self.name, "enable.auto.commit": False, "fetch.wait.max.ms": 10}
+        consumer, stop = Consumer(self.cluster.properties | properties | protocol), Event()
+        consumer.subscribe([topic.name for topic in topics])
+
+        def poll() -> None:
+            with closing(consumer):
+                while not stop.is_set():
+                    consumer.poll(0.02)
+
+        thread = Thread(target=poll)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
 
     def wait_drained(self, *topics: Topic, timeout: float = 60) -> None:
         """Waits for a lag of zero."""

@@ -25,8 +25,8 @@ class Lab:
         self.topics.append(Topic(self.cluster, partitions, config, name))
         return self.topics[-1]
 
-    def group(self) -> Group:
-        return Group(self.cluster)
+    def group(self, name: str = "") -> Group:
+        return Group(self.cluster, name)
 
     def proxy(self) -> Proxy:
         self.proxies.append(Proxy(self.cluster.address))

@@ -2,12 +2,14 @@
 
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from support.build import CHECKER, library
 from support.cluster import Settings, fresh_name
+from support.group import Member
 from support.journal import Call, count_calls, read_calls
 from support.lab import Lab
 from support.proxy import Proxy
@@ -126,8 +128,26 @@ class Scenario:
         __tracebackhide__ = True
         wait_until(lambda: self.call_count(*workers) >= count, f"{count} calls")
 
-    def wait_settled(self, members: int) -> None:
-        self.group.wait_settled(members, *self.topics)
+    def wait_settled(self, members: int) -> list[Member]:
+        return self.group.wait_settled(members, *self.topics)
+
+    def wait_checkpoint(
+        self, offset: int, finished: Iterable[int] = (), partition: int = 0
+    ) -> None:
+        """Waits for a commit of the first topic at `offset`, with these offsets in its metadata."""
+        __tracebackhide__ = True
+        wanted = (offset, list(finished))
+        wait_until(lambda: self.group.checkpoint(self.topics[0], partition) == wanted, f"{wanted}")
+
+    def visitor(self) -> AbstractContextManager[None]:
+        assignor = self._pipeline.get("assignor", "cooperative-sticky")
+        return self.group.visitor(assignor, *self.topics)
+
+    def rebalance_twice(self, members: int = 1) -> None:
+        """Has a visitor join the group's `members`, and leave again."""
+        with self.visitor():
+            self.wait_settled(members + 1)
+        self.wait_settled(members)
 
     def finish(self, *allowances: str, timeout: float = 60) -> None:
         """Waits for a lag of zero, stops the members that still run, and checks."""

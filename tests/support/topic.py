@@ -7,7 +7,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from confluent_kafka import KafkaError, Message, Producer
+from confluent_kafka import KafkaError, Message, Producer, TopicPartition
+from confluent_kafka.admin import (  # type: ignore[attr-defined]
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+)
 from confluent_kafka.cimpl import NewPartitions, NewTopic
 
 from support.cluster import Cluster, Settings, fresh_name
@@ -38,6 +43,11 @@ def keyed(count: int, keys: int = 100, value: str = "") -> Iterator[Record]:
 def distinct(*values: str, partition: int = 0) -> list[Record]:
     """One record for each value, in one partition, with no key in common."""
     return [Record(fresh_name("key"), value, partition) for value in values]
+
+
+def spread(partitions: int, each: int, value: str = "") -> list[Record]:
+    """`each` records in every partition, with no key in common."""
+    return [Record(f"key-{i}", value, p) for i in range(each) for p in range(partitions)]
 
 
 class Topic:
@@ -99,6 +109,17 @@ class Topic:
         self.partitions = partitions
         self.log_ends()
         vars(self).pop("_producer", None)  # It would not see the new partitions for minutes.
+
+    def configure(self, key: str, value: str) -> None:
+        entry = ConfigEntry(key, value, incremental_operation=AlterConfigOpType.SET)
+        resource = ConfigResource("topic", self.name, incremental_configs=[entry])
+        self.cluster.admin.incremental_alter_configs([resource])[resource].result()
+
+    def trim(self, offset: int, partition: int = 0) -> None:
+        """Deletes the records below `offset`, as retention would."""
+        request = TopicPartition(self.name, partition, offset)
+        self.cluster.admin.delete_records([request])[request].result()
+        self.ledger = [w for w in self.ledger if w.partition != partition or w.offset >= offset]
 
     def delete(self) -> None:
         vars(self).pop("_producer", None)

@@ -6,7 +6,8 @@ import re
 import signal
 import subprocess
 import urllib.request
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -70,6 +71,15 @@ class Worker:
         code = self.wait()
         assert code == 0, f"{self.home.name} exited with {code}"
 
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Stops the process until the block ends."""
+        self.signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.signal(signal.SIGCONT)
+
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
@@ -123,5 +133,11 @@ class Worker:
 
     def memory(self) -> int:
         """Resident bytes, less mapped files such as the scripted plugin's journal."""
+        return self._process_status("RssAnon") * 1024
+
+    def threads(self) -> int:
+        return self._process_status("Threads")
+
+    def _process_status(self, field: str) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.findall(r"RssAnon:\s*(\d+) kB", status)[0]) * 1024
+        return int(re.findall(rf"{field}:\s*(\d+)", status)[0])
