@@ -13,6 +13,9 @@ using namespace std::chrono_literals;
 using core::Stage;
 using Verdict = std::optional<Finding>;
 
+/// How long a partition may stand still before that needs explaining. Healthy ones wait for less
+/// all the time: for a retry, a linger or a producer's transaction.
+constexpr core::Duration patience = 2s;
 /// How long a call, or a request to a broker, may take before it is the likely cause.
 constexpr core::Duration slow = 5s;
 
@@ -239,10 +242,12 @@ Diagnosis diagnose(Snapshots consumers, const core::Options& options, core::Time
             if (auto verdict = check(*consumer, now)) result.troubles.push_back(*verdict);
         }
         for (const auto& partition : consumer->partitions) {
-            auto finding = Examination{partition, *consumer, options, calls, now}.finding();
+            const Examination examination{partition, *consumer, options, calls, now};
+            auto finding = examination.finding();
             // A partition has one owner, so a worker with only one has nothing to hand over.
             const bool spreads = info(finding.state).scales_out && owned > 1;
-            result.partitions.push_back({&partition, std::move(finding), spreads});
+            result.partitions.push_back(
+                {&partition, std::move(finding), spreads, examination.still_for()});
         }
     }
 

@@ -12,10 +12,6 @@ namespace penstock::observe {
 
 using Snapshots = std::vector<std::shared_ptr<const core::Snapshot>>;
 
-/// How long a partition may stand still before that needs explaining. Healthy ones wait for less
-/// all the time: for a retry, a linger or a producer's transaction.
-inline constexpr core::Duration patience = std::chrono::seconds{2};
-
 /// A state, and the facts behind it as one printable line.
 struct Finding {
     State state = State::Flowing;
@@ -26,6 +22,8 @@ struct PartitionDiagnosis {
     const core::PartitionSnapshot* facts = nullptr;
     Finding finding;
     bool more_replicas_help = false;
+    /// Since the commit point last moved, or its blocker arrived.
+    core::Duration still_for{};
 
     [[nodiscard]] std::string remedy() const;
     /// The log end less the commit, once the log end is known.

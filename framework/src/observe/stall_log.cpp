@@ -15,10 +15,11 @@ using Group = std::vector<const PartitionDiagnosis*>;
 
 bool stuck(State state) { return info(state).severity == Severity::Stuck; }
 
-bool stalled(const PartitionDiagnosis& partition, core::Time now) {
+/// A partition that is only limited moves in steps, and a short gap between two is no news.
+bool stalled(const PartitionDiagnosis& partition) {
     const auto state = partition.finding.state;
     if (info(state).severity == Severity::Fine) return false;
-    return stuck(state) || now - partition.facts->advanced_at >= patience;
+    return stuck(state) || state == State::Paused || partition.still_for >= 5s;
 }
 
 std::string names(std::span<const PartitionDiagnosis* const> group) {
@@ -69,7 +70,7 @@ std::vector<StallLog::Line> StallLog::review(const Diagnosis& diagnosis) {
     for (const auto& partition : diagnosis.partitions) {
         const auto known = before.extract(partition.facts->id);
         auto stall = known ? known.mapped() : Stall{.began = now};
-        if (stalled(partition, now)) {
+        if (stalled(partition)) {
             const auto state = partition.finding.state;
             if (stall.tell(state, now)) to_tell[state].push_back(&partition);
             stalls_.emplace(partition.facts->id, stall);
