@@ -27,23 +27,28 @@ create_environment() {
   cp "$2" "$1/.made-from"
 }
 
-# Unpacks Debian's package without root. Elsewhere, CMake fetches the library itself.
-install_concurrentqueue() {
-  [[ ! -d $prefix/include/concurrentqueue ]] && command -v apt-get >/dev/null || return 0
-  local scratch
+# unpack_debian PATH PACKAGE...: copies usr/PATH out of the first of those packages that Debian has,
+# without root. On other systems it does nothing.
+unpack_debian() {
+  [[ ! -e $prefix/$1 ]] && command -v apt-get >/dev/null || return 0
+  local scratch package
   scratch=$(mktemp -d)
   local apt=(apt-get -qq -o "Dir::State::Lists=$scratch" -o "Dir::Cache=$scratch"
     -o "APT::Sandbox::User=$(id -un)")
   mkdir "$scratch/partial"
-  (cd "$scratch" && "${apt[@]}" update && "${apt[@]}" download libconcurrentqueue-dev &&
-    dpkg -x ./*.deb . && cp -r usr/include/concurrentqueue "$prefix/include/") >&2 || true
+  "${apt[@]}" update >&2 || true
+  for package in "${@:2}"; do
+    (cd "$scratch" && "${apt[@]}" download "$package" 2>/dev/null && dpkg -x "$package"_*.deb . &&
+      cp -r "usr/$1" "$prefix/$1") && break
+  done
   rm -rf "$scratch"
 }
 
 activate() {
   mkdir -p "$PENSTOCK_CACHE"
   create_environment "$prefix" environment.yml
-  install_concurrentqueue
+  # Where this finds nothing, CMake fetches the library itself.
+  unpack_debian include/concurrentqueue libconcurrentqueue-dev
   local triple
   triple=$(uname -m)-conda-linux-gnu
   export PATH=$prefix/bin:$PATH CC=$triple-gcc CXX=$triple-g++

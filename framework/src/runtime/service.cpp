@@ -1,0 +1,75 @@
+#include "runtime/service.hpp"
+
+#include <spdlog/spdlog.h>
+#include <tbb/global_control.h>
+
+#include <algorithm>
+
+#include "runtime/pipeline.hpp"
+
+namespace penstock::runtime {
+
+struct Service::State {
+    RunOptions options;
+    core::Duration shutdown_timeout{};
+    Doorbell doorbell;
+    std::atomic<bool> stopping = false;
+    std::optional<tbb::global_control> parallelism;
+    std::vector<std::unique_ptr<Pipeline>> pipelines;
+    bool quiescent = true;
+
+    void stop() {
+        stopping = true;
+        doorbell.ring();
+    }
+};
+
+Service::Service(const config::Settings& settings, const RunOptions& options)
+    : state_{std::make_unique<State>(options, settings.shutdown_timeout)} {
+    std::size_t workers = 0;
+    for (const auto& pipeline : settings.pipelines) {
+        state_->pipelines.push_back(std::make_unique<Pipeline>(
+            pipeline, settings.directory, state_->options, [&state = *state_] { state.stop(); }));
+        workers += state_->pipelines.back()->workers();
+    }
+    // TBB counts the main thread, and by default allows no more workers than there are cores.
+    state_->parallelism.emplace(tbb::global_control::max_allowed_parallelism, workers + 1);
+}
+
+Service::~Service() {
+    if (!state_->quiescent) std::ignore = state_.release();
+}
+
+Ending Service::run() {
+    const auto& pipelines = state_->pipelines;
+    for (const auto& pipeline : pipelines) pipeline->start();
+    while (!state_->stopping && !std::ranges::all_of(pipelines, &Pipeline::reached_end)) {
+        state_->doorbell.wait_until(state_->options.until_end
+                                        ? now() + std::chrono::milliseconds{20}
+                                        : now() + std::chrono::hours{1});
+    }
+
+    spdlog::info("stopping: draining and committing");
+    const core::Time deadline = now() + state_->shutdown_timeout * 19 / 20;
+    for (const auto& pipeline : pipelines) pipeline->begin_stop(state_->shutdown_timeout);
+    bool clean = true;
+    for (const auto& pipeline : pipelines) {
+        const Poller::Exit exit = pipeline->finish(deadline);
+        clean = clean && exit.clean;
+        state_->quiescent = state_->quiescent && exit.disposable;
+    }
+    return clean ? Ending::Clean : Ending::Failed;
+}
+
+void Service::stop() { state_->stop(); }
+
+std::vector<observe::Observed*> Service::pipelines() const {
+    std::vector<observe::Observed*> observed;
+    observed.reserve(state_->pipelines.size());
+    for (const auto& pipeline : state_->pipelines) observed.push_back(pipeline.get());
+    return observed;
+}
+
+bool Service::quiescent() const { return state_->quiescent; }
+
+}  // namespace penstock::runtime
