@@ -1,13 +1,12 @@
 """Fixtures for tests that run the `penstock` binary against real Kafka."""
 
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
 from support import special_broker
-from support.broker import Broker, shared_broker
+from support.broker import shared_broker
 from support.cluster import Cluster
 from support.lab import Lab
 from support.scenario import PROTOCOLS
@@ -22,8 +21,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "special_broker: `lab` uses support/special_broker.py")
     if not hasattr(config, "workerinput"):
         os.environ["PENSTOCK_SPECIAL_BROKER"] = tempfile.mkdtemp(prefix="penstock-broker-")
-        config.add_cleanup(lambda: shutil.rmtree(special_home()))
-        config.add_cleanup(Broker(special_home()).kill)
+        config.add_cleanup(lambda: special_broker.stop(special_home()))
 
 
 @pytest.fixture(scope="session")

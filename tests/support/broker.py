@@ -68,10 +68,14 @@ def free_port() -> int:
 
 
 class Broker:
-    """One broker process, with its configuration, log and data in `home`."""
+    """One broker process, with its configuration, log and data in `home`.
 
-    def __init__(self, home: Path) -> None:
+    `classes` are folders to add to its class path.
+    """
+
+    def __init__(self, home: Path, *classes: Path) -> None:
         self.home = home
+        self._classes = classes
 
     @property
     def address(self) -> str:
@@ -100,13 +104,12 @@ class Broker:
         (self.home / "address").write_text(address)
         Path(self._properties).write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
         storage = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self._properties]
-        java = ["java", "-XX:TieredStopAtLevel=1", "-cp", classpath()]
-        subprocess.run([*java, *storage], check=True, capture_output=True)
+        java = ["java", "-XX:TieredStopAtLevel=1", "-cp", self._classpath]
+        subprocess.run([*java, *storage], check=True, stdout=subprocess.DEVNULL)
 
-    def start(self, *classes: Path) -> None:
-        """Returns once the broker answers. `classes` are folders to add to its class path."""
-        path = os.pathsep.join([classpath(), *map(str, classes)])
-        java = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", path]
+    def start(self) -> None:
+        """Returns once the broker answers."""
+        java = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", self._classpath]
         with open(self.home / "log", "ab") as log:
             process = subprocess.Popen(
                 [*java, "kafka.Kafka", self._properties],
@@ -130,6 +133,10 @@ class Broker:
             os.kill(pid, signal.SIGKILL)
         while self.pid:
             time.sleep(0.02)
+
+    @property
+    def _classpath(self) -> str:
+        return os.pathsep.join([classpath(), *map(str, self._classes)])
 
     @property
     def _properties(self) -> str:

@@ -66,8 +66,8 @@ class Scenario:
 
     def pipeline(self, **changes: Any) -> Settings:
         pipeline = merged(self._pipeline, changes)
-        if isinstance(pipeline.get("assignor"), dict):
-            return pipeline  # The broker decides the heartbeats.
+        if isinstance(pipeline.get("assignor"), dict) or "assign" in pipeline:
+            return pipeline  # Only a classic member chooses its heartbeats.
         heartbeats = {"heartbeat.interval.ms": 100, "session.timeout.ms": 10_000}
         return merged({"properties": heartbeats}, pipeline)
 

@@ -5,6 +5,7 @@ that wants a login, and one that advertises a name which cannot resolve.
 """
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -41,18 +42,22 @@ def settings(addresses: Addresses) -> dict[str, str]:
     }
 
 
-def start(home: Path) -> Addresses:
-    """Starts it, unless it is already running in `home`."""
-    broker, known = Broker(home), home / "addresses"
+def start(folder: Path) -> Addresses:
+    """Starts it, unless it is already running in `folder`."""
+    broker, known = Broker(folder / "broker", folder), folder / "addresses"
     with exclusive("special-broker"):
         if broker.pid is None:
-            addresses = Addresses(*(f"127.0.0.1:{free_port()}" for _ in range(3)))
             source = KAFKA_POM.with_name("StandbyAssignor.java")
-            broker.format(settings(addresses))
-            subprocess.run(
-                ["javac", "-proc:none", "-cp", classpath(), "-d", home, source], check=True
-            )
-            (home / "address").write_text(addresses.address)
+            compiler = ["javac", "-proc:none", "-cp", classpath(), "-d", str(folder)]
+            subprocess.run([*compiler, source], check=True)
+            addresses = Addresses(*(f"127.0.0.1:{free_port()}" for _ in range(3)))
             known.write_text(json.dumps(addresses))
-            broker.start(home)
+            broker.format(settings(addresses))
+            (broker.home / "address").write_text(addresses.address)
+            broker.start()
     return Addresses(*json.loads(known.read_text()))
+
+
+def stop(folder: Path) -> None:
+    Broker(folder / "broker").kill()
+    shutil.rmtree(folder)
