@@ -1,3 +1,5 @@
+add_subdirectory(../allocator ../allocator)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(penstock ${sources})
 target_compile_definitions(penstock PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")
@@ -8,3 +10,4 @@ foreach(module runtime observe plugin config kafka)
 endforeach()
 # Parsing a command line gains nothing from the optimiser, which takes long over CLI11.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(penstock PRIVATE penstock_allocator)
