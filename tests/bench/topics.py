@@ -11,6 +11,7 @@ from pathlib import Path
 from confluent_kafka.cimpl import NewTopic
 from support.broker import Broker, exclusive
 from support.cluster import Cluster
+from support.waiting import wait_until
 
 from bench.job import Shape, prefixed, write_settings
 from bench.paths import HERE, TOOL
@@ -54,6 +55,8 @@ class Topics:
         """Returns once every partition answers."""
         topic = NewTopic(name, partitions, 1, config={"retention.ms": "-1"})
         self._admin.create_topics([topic])[name].result()
+        # Asking for offsets before the metadata is there would cache the topic as unknown.
+        wait_until(lambda: self._admin.list_topics(name).topics[name].partitions)
         self._cluster.log_ends(name, partitions)
 
     def delete(self, names: Iterable[str]) -> None:
