@@ -105,7 +105,8 @@ class Broker:
         Path(self._properties).write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
         storage = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self._properties]
         java = ["java", "-XX:TieredStopAtLevel=1", "-cp", self._classpath]
-        subprocess.run([*java, *storage], check=True, stdout=subprocess.DEVNULL)
+        result = subprocess.run([*java, *storage], check=False, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
 
     def start(self) -> None:
         """Returns once the broker answers."""

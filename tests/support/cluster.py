@@ -39,6 +39,7 @@ class Cluster:
 
         def ask() -> list[int] | None:
             try:
+                self.admin.list_topics(topic, PATIENCE)  # Or it remembers a new topic as missing.
                 answers = self.admin.list_offsets(wanted)
                 return [answers[partition].result().offset for partition in wanted]
             except KafkaException:

@@ -11,7 +11,7 @@ from confluent_kafka import Consumer, ConsumerGroupState, KafkaException
 from support.build import CHECKER
 from support.cluster import Cluster, fresh_name
 from support.topic import Topic
-from support.waiting import wait_until
+from support.waiting import PATIENCE, wait_until
 from support.wire import Reader, commit_offset, fetch_offsets
 
 OFFSETS_TOPIC = "__consumer_offsets"
@@ -130,7 +130,7 @@ class Group:
             stop.set()
             thread.join()
 
-    def wait_drained(self, *topics: Topic, timeout: float = 60) -> None:
+    def wait_drained(self, *topics: Topic, timeout: float = PATIENCE) -> None:
         """Waits for a lag of zero."""
         for topic in topics:
             self._wait_drained(topic, timeout)

@@ -14,7 +14,7 @@ from support.journal import Call, count_calls, read_calls
 from support.lab import Lab
 from support.proxy import Proxy
 from support.topic import Topic
-from support.waiting import wait_until
+from support.waiting import PATIENCE, wait_until
 from support.worker import Worker
 
 # The three ways in which a group can rebalance, as values of `assignor`.
@@ -54,6 +54,8 @@ class Scenario:
         self.workers: list[Worker] = []
         self._interruptions: list[str] = []
         config = {"journal": self._journal_name, "gates": str(self.gates), "script": script}
+        if plugin == "batch":
+            config["ordering"] = pipeline.get("ordering", "key")
         defaults = {
             "group": self.group.name,
             "topics": [topic.name for topic in topics],
@@ -83,7 +85,7 @@ class Scenario:
 
     def run_to_end(self, **changes: Any) -> Worker:
         worker = self.start("--until-end", **changes)
-        assert worker.wait(240) == 0
+        assert worker.wait() == 0
         return worker
 
     def use_dead_letters(
@@ -149,7 +151,7 @@ class Scenario:
             self.wait_settled(members + 1)
         self.wait_settled(members)
 
-    def finish(self, *allowances: str, timeout: float = 60) -> None:
+    def finish(self, *allowances: str, timeout: float = PATIENCE) -> None:
         """Waits for a lag of zero, stops the members that still run, and checks."""
         __tracebackhide__ = True
         self.group.wait_drained(*self.topics, timeout=timeout)

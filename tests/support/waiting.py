@@ -1,11 +1,12 @@
 """Tests wait on conditions, not on the clock."""
 
 import inspect
+import os
 import time
 from collections.abc import Callable
 
 # Long enough for a sanitized build on a crowded machine; only a failing test waits this long.
-PATIENCE = 60.0
+PATIENCE = float(os.environ.get("PENSTOCK_PATIENCE", "60"))
 
 
 def wait_until[T](

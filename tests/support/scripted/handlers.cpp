@@ -87,8 +87,10 @@ public:
 private:
     void one(Batch& records, std::size_t index, const Context& context) {
         const Record& record = records[index];
-        const std::pair lane{record.partition(), record.key()};
-        if (record.has_key() && failed_.contains(lane)) return;
+        const bool by_key = stage_.ordering == "key";
+        const std::pair lane{record.partition(), by_key ? record.key() : ""};
+        const bool ordered = by_key ? record.has_key() : stage_.ordering == "partition";
+        if (ordered && failed_.contains(lane)) return;
         Performance performance{stage_, record, records.size()};
         const auto outcome = perform(performance, context);
         if (performance.emitted) records.emit(index, *performance.emitted);

@@ -21,6 +21,7 @@ Stage::Stage(Setup& setup)
     : journal{setup.config().has("journal") ? setup.resolve(setup.config().string("journal")) : ""},
       gates{setup.resolve(setup.config().string("gates", "."))},
       script{setup.config().string("script", "")},
+      ordering{setup.config().string("ordering", "key")},
       control{setup.control()} {}
 
 Performance::Performance(Stage& stage, const Record& record, std::size_t batch_size)

@@ -27,13 +27,15 @@ namespace penstock::scripted {
 
 using Clock = std::chrono::steady_clock;
 
-/// What every call of one pipeline shares. Its keys are `journal`, `gates` and `script`.
+/// What every call of one pipeline shares. Its keys are `journal`, `gates` and `script`; and
+/// `ordering`, which tells a batch handler which records wait behind one that failed.
 struct Stage {
     explicit Stage(Setup& setup);
 
     Journal journal;
     std::string gates;
     std::string script;
+    std::string ordering;
     Control control;
 };
 
