@@ -20,6 +20,29 @@ std::optional<std::int64_t> truncation_point(std::string_view text) {
     return offset >= 0 ? std::optional{offset} : std::nullopt;
 }
 
+/// Asking the client costs two allocations even when there are none, a tenth of all that a record
+/// costs. But its value points into the record as it was fetched, where the count of headers comes
+/// next, in the one format that has them and a leader epoch.
+bool may_have_headers(const rd_kafka_message_t& message, std::int32_t leader_epoch) {
+    return leader_epoch < 0 || message.len == 0 ||
+           static_cast<const char*>(message.payload)[message.len] != 0;
+}
+
+rd_kafka_resp_err_t list_headers(const rd_kafka_message_t& message,
+                                 std::vector<penstock_header>& list) {
+    rd_kafka_headers_t* headers = nullptr;
+    auto code = rd_kafka_message_headers(&message, &headers);
+    while (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
+        const char* name = nullptr;
+        const void* value = nullptr;
+        std::size_t size = 0;
+        code = rd_kafka_header_get_all(headers, list.size(), &name, &value, &size);
+        if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
+            list.push_back({bytes(name, std::strlen(name)), bytes(value, size)});
+    }
+    return code == RD_KAFKA_RESP_ERR__NOENT ? RD_KAFKA_RESP_ERR_NO_ERROR : code;
+}
+
 }  // namespace
 
 PartitionQueue::PartitionQueue(rd_kafka_t* client, const core::TopicPartition& id,
@@ -48,23 +71,15 @@ bool PartitionQueue::describe(const rd_kafka_message_t& message, Outcome& outcom
         return false;
     }
 
+    const std::int32_t leader_epoch = rd_kafka_message_leader_epoch(&message);
     headers_.clear();
-    rd_kafka_headers_t* headers = nullptr;
-    const auto found = rd_kafka_message_headers(&message, &headers);
-    if (found == RD_KAFKA_RESP_ERR_NO_ERROR) {
-        const char* name = nullptr;
-        const void* value = nullptr;
-        std::size_t size = 0;
-        while (rd_kafka_header_get_all(headers, headers_.size(), &name, &value, &size) ==
-               RD_KAFKA_RESP_ERR_NO_ERROR) {
-            headers_.push_back({bytes(name, std::strlen(name)), bytes(value, size)});
+    if (may_have_headers(message, leader_epoch)) {
+        if (const auto code = list_headers(message, headers_)) [[unlikely]] {
+            outcome.error = {"the headers at offset " + std::to_string(message.offset) +
+                             " cannot be read: " + rd_kafka_err2str(code)};
+            return false;
         }
-    } else if (found != RD_KAFKA_RESP_ERR__NOENT) [[unlikely]] {
-        outcome.error = {"the headers at offset " + std::to_string(message.offset) +
-                         " cannot be read: " + rd_kafka_err2str(found)};
-        return false;
     }
-
     incoming_ = {.view = {.key = bytes(message.key, message.key_len),
                           .value = bytes(message.payload, message.len),
                           .offset = message.offset,
@@ -74,7 +89,7 @@ bool PartitionQueue::describe(const rd_kafka_message_t& message, Outcome& outcom
                           .headers = headers_.data(),
                           .header_count = headers_.size()},
                  .position = message.offset,
-                 .leader_epoch = rd_kafka_message_leader_epoch(&message)};
+                 .leader_epoch = leader_epoch};
     return true;
 }
 

@@ -45,9 +45,11 @@ public:
         std::array<rd_kafka_message_t*, largest_read> messages;
         const auto count = rd_kafka_consume_batch_queue(queue_.get(), 0, messages.data(), most);
         Outcome outcome{.taken = static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
-        for (rd_kafka_message_t* message : std::span{messages.data(), outcome.taken}) {
-            if (!outcome.error && describe(*message, outcome)) take(incoming_);
-            rd_kafka_message_destroy(message);
+        for (std::size_t i = 0; i < outcome.taken; ++i) {
+            // Another core fetched these, some time ago.
+            if (i + 4 < outcome.taken) __builtin_prefetch(messages[i + 4]->payload);
+            if (!outcome.error && describe(*messages[i], outcome)) take(incoming_);
+            rd_kafka_message_destroy(messages[i]);
         }
         return outcome;
     }
