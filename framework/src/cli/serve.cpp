@@ -91,6 +91,27 @@ private:
     std::jthread thread_;
 };
 
+Exit exit_code(runtime::Ending ending) {
+    return ending == runtime::Ending::Clean ? Exit::Clean : Exit::Failure;
+}
+
+runtime::Ending observe_and_run(const config::Settings& settings, runtime::Service& service,
+                                const Companion& companion, Terminator& terminator) {
+    const auto pipelines = service.pipelines();
+    const observe::Observatory observatory{settings, pipelines};
+    std::jthread beside;
+    if (companion) beside = std::jthread{companion, std::span{pipelines}};
+    terminator.guard(service);
+    const runtime::Ending ending = service.run();
+    terminator.conclude(exit_code(ending));
+    if (ending == runtime::Ending::Clean) {
+        spdlog::info("stopped");
+    } else {
+        spdlog::error("stopped after a failure");
+    }
+    return ending;
+}
+
 }  // namespace
 
 Exit serve(const config::Settings& settings, const runtime::RunOptions& options,
@@ -101,21 +122,12 @@ Exit serve(const config::Settings& settings, const runtime::RunOptions& options,
     for (const auto& warning : settings.warnings) spdlog::warn("{}", warning);
 
     Terminator terminator{settings.shutdown_timeout};
-    runtime::Service service{settings, options};
-    const auto pipelines = service.pipelines();
-    const observe::Observatory observatory{settings, pipelines};
-    std::jthread beside;
-    if (companion) beside = std::jthread{companion, std::span{pipelines}};
-    terminator.guard(service);
-    const runtime::Ending ending = service.run();
-    const bool clean = ending == runtime::Ending::Clean;
-    terminator.conclude(clean ? Exit::Clean : Exit::Failure);
-
-    beside = {};
-    spdlog::log(clean ? spdlog::level::info : spdlog::level::err,
-                clean ? "stopped" : "stopped after a failure");
-    const Exit code = conclude ? conclude(ending) : clean ? Exit::Clean : Exit::Failure;
-    if (service.quiescent()) return code;
+    auto service = std::make_unique<runtime::Service>(settings, options);
+    const runtime::Ending ending = observe_and_run(settings, *service, companion, terminator);
+    const Exit code = conclude ? conclude(ending) : exit_code(ending);
+    if (service->quiescent()) return code;
+    // The threads that are left would trip over static destructors.
+    service.reset();
     std::fflush(nullptr);
     _exit(static_cast<int>(code));
 }

@@ -33,7 +33,7 @@ void Membership::step(core::Time now) {
     }
 
     if (waiting_.empty() && !leaving_) {
-        if (station_.settings.assign.empty()) return subscribe();
+        if (station_.settings.assign.empty()) return subscribe(now);
         assign_standalone();
     }
     if (waiting_.empty()) return;
@@ -63,13 +63,20 @@ void Membership::describe(core::Snapshot& snapshot) const {
     snapshot.rebalances = rebalances_;
 }
 
-void Membership::subscribe() {
+void Membership::subscribe(core::Time now) {
     const config::Pipeline& settings = station_.settings;
     // `latest` has to know which partitions were there before it may be given one that was not.
     const bool latest =
         settings.start_from && settings.start_from->kind == core::Position::Kind::End;
+    if (!joined_ && wonder_at_ <= now) {
+        wonder_at_ = now + std::chrono::seconds{30};
+        station_.log->warn(
+            "no assignment yet. If the brokers and topics are there, the group is "
+            "waiting for a member to rejoin, or for a dead one's session to time out");
+    }
     if (subscribed_ || (latest && !survey_.at_start())) return;
     subscribed_ = true;
+    wonder_at_ = now + std::chrono::seconds{10};
     const auto status = station_.consumer.subscribe(
         settings.pattern ? std::vector{"^(" + *settings.pattern + ")$"} : settings.topics);
     if (!status.ok()) station_.log.give_up(fmt::format("cannot subscribe: {}", status.message()));

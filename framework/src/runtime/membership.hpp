@@ -38,7 +38,7 @@ public:
     void describe(core::Snapshot& snapshot) const;
 
 private:
-    void subscribe();
+    void subscribe(core::Time now);
     void assign_standalone();
     void step_assignment(core::Time now);
     void take(const Starts& starts, core::Time now);
@@ -53,6 +53,8 @@ private:
     Survey& survey_;
     bool subscribed_ = false;
     bool joined_ = false;
+    /// When to say that joining is taking long.
+    core::Time wonder_at_ = core::never;
     /// The first is the one in hand.
     std::deque<kafka::Rebalance> waiting_;
     core::Time retry_at_;

@@ -41,12 +41,13 @@ Pipeline::Pipeline(config::Pipeline settings, const std::filesystem::path& direc
                    const RunOptions& run, std::function<void()> stop)
     : settings_{std::move(settings)},
       stop_{std::move(stop)},
-      plugin_{settings_, directory, *this, find_embedded(run, settings_.handler.plugin)},
-      pool_{make_handlers()} {
+      plugin_{std::in_place, settings_, directory, *this,
+              find_embedded(run, settings_.handler.plugin)},
+      pool_{std::in_place, make_handlers()} {
     if (run.until_end) finish_line_.emplace(settings_.consumers);
-    const Commons commons{settings_, run, plugin_, finish_line_ ? &*finish_line_ : nullptr};
+    const Commons commons{settings_, run, *plugin_, finish_line_ ? &*finish_line_ : nullptr};
     for (std::size_t i = 0; i < settings_.consumers; ++i) {
-        pollers_.push_back(std::make_unique<Poller>(commons, i, pool_, stop_));
+        pollers_.push_back(std::make_unique<Poller>(commons, i, *pool_, stop_));
     }
     std::unique_lock lock{mutex_};
     accepting_ = true;
@@ -58,14 +59,14 @@ Pipeline::Pipeline(config::Pipeline settings, const std::filesystem::path& direc
 std::vector<std::unique_ptr<core::Handler>> Pipeline::make_handlers() {
     const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
     core::Options& options = settings_.options;
-    options.shape = plugin_.shape();
+    options.shape = plugin_->shape();
     const bool async = options.shape == core::Shape::Async;
     options.concurrency = settings_.concurrency.value_or(
-        plugin_.default_concurrency().value_or(async ? default_async_calls : cores));
+        plugin_->default_concurrency().value_or(async ? default_async_calls : cores));
 
     std::vector<std::unique_ptr<core::Handler>> handlers(
         async ? std::min(cores, options.concurrency) : options.concurrency);
-    for (auto& handler : handlers) handler = plugin_.make_handler();
+    for (auto& handler : handlers) handler = plugin_->make_handler();
     return handlers;
 }
 
@@ -74,7 +75,7 @@ void Pipeline::start() {
         ->clone(settings_.name)
         ->info("starting {} {} with a concurrency of {}", plugin_name(), plugin_version(),
                settings_.options.concurrency);
-    pool_.start();
+    pool_->start();
     for (const auto& poller : pollers_) {
         exits_.push_back(
             std::async(std::launch::async, [&poller = *poller] { return poller.run(); }));
@@ -91,16 +92,24 @@ void Pipeline::begin_stop(core::Duration timeout) {
     for (const auto& poller : pollers_) poller->stop(deadlines);
 }
 
-Poller::Exit Pipeline::finish(core::Time deadline) {
-    Poller::Exit all{.clean = true, .disposable = true};
+Ending Pipeline::finish(core::Time deadline) {
+    bool clean = true;
     for (auto& future : exits_) {
         const bool ended = future.wait_until(deadline) == std::future_status::ready;
         const auto exit = ended ? future.get() : Poller::Exit{};
-        all = {all.clean && exit.clean, all.disposable && exit.disposable};
+        clean = clean && exit.clean;
+        in_plugin_ = in_plugin_ || exit.in_plugin;
+        disposable_ = disposable_ && exit.disposable;
     }
     // A call that outlasted the drain has been cancelled, and gets a moment to notice.
-    const bool idle = pool_.stop(std::min(deadline, now() + std::chrono::seconds{1}));
-    return {all.clean, all.disposable && idle};
+    if (!pool_->stop(std::min(deadline, now() + std::chrono::seconds{1}))) in_plugin_ = true;
+    return clean ? Ending::Clean : Ending::Failed;
+}
+
+void Pipeline::unload_plugin() {
+    if (in_plugin_) return;
+    pool_.reset();
+    plugin_.reset();
 }
 
 void Pipeline::submit(core::Command command, Answer answer) {

@@ -28,17 +28,21 @@ public:
     void begin_stop(core::Duration timeout);
 
     /// Waits for what `begin_stop` began, and then for the workers.
-    Poller::Exit finish(core::Time deadline);
+    Ending finish(core::Time deadline);
+    /// Whether it can be destroyed without waiting for a broker or the plugin.
+    [[nodiscard]] bool disposable() const { return disposable_ && !in_plugin_; }
+    /// For one that cannot: still runs the plugin's destructors, unless a thread is inside it.
+    void unload_plugin();
 
     void submit(core::Command command, Answer answer) override;
     void stop() override { stop_(); }
     [[nodiscard]] const config::Pipeline& settings() const override { return settings_; }
-    [[nodiscard]] std::string plugin_name() const override { return plugin_.name(); }
-    [[nodiscard]] std::string plugin_version() const override { return plugin_.version(); }
-    [[nodiscard]] std::size_t workers() const override { return pool_.size(); }
+    [[nodiscard]] std::string plugin_name() const override { return plugin_->name(); }
+    [[nodiscard]] std::string plugin_version() const override { return plugin_->version(); }
+    [[nodiscard]] std::size_t workers() const override { return pool_->size(); }
     [[nodiscard]] std::vector<std::shared_ptr<const core::Snapshot>> snapshots() const override;
     [[nodiscard]] std::vector<prometheus::MetricFamily> plugin_metrics() const override {
-        return plugin_.metrics();
+        return plugin_->metrics();
     }
 
 private:
@@ -53,9 +57,11 @@ private:
     std::optional<FinishLine> finish_line_;
     /// Outlive the plugin, whose threads may still complete calls and look at records.
     std::vector<std::unique_ptr<Poller>> pollers_;
-    plugin::Plugin plugin_;
-    WorkerPool pool_;
+    std::optional<plugin::Plugin> plugin_;
+    std::optional<WorkerPool> pool_;
     std::vector<std::future<Poller::Exit>> exits_;
+    bool in_plugin_ = false;
+    bool disposable_ = true;
 };
 
 }  // namespace penstock::runtime

@@ -79,7 +79,11 @@ Poller::Exit Poller::run() {
     const bool closed =
         !engine_.commit_in_flight() &&
         consumer_.close(std::min(stopping_->leave, now() + std::chrono::seconds{3}));
+    // A routine look-up is over in a moment, unless the brokers are away.
+    const core::Time patience = std::min(stopping_->leave, now() + std::chrono::milliseconds{500});
+    while (closed && running_errands() && now() < patience) doorbell_.wait_until(patience);
     return {.clean = membership_.left_cleanly() && !log_.given_up(),
+            .in_plugin = membership_.running(),
             .disposable = closed && !running_errands()};
 }
 

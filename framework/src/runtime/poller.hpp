@@ -30,6 +30,8 @@ public:
     struct Exit {
         /// No fatal error, and the last commit was confirmed.
         bool clean = false;
+        /// A hook may still be running, or about to.
+        bool in_plugin = true;
         /// Whether the poller can be destroyed without waiting for a broker or a hook.
         bool disposable = false;
     };

@@ -16,7 +16,6 @@ struct Service::State {
     std::atomic<bool> stopping = false;
     std::optional<tbb::global_control> parallelism;
     std::vector<std::unique_ptr<Pipeline>> pipelines;
-    bool quiescent = true;
 
     void stop() {
         stopping = true;
@@ -37,7 +36,8 @@ Service::Service(const config::Settings& settings, const RunOptions& options)
 }
 
 Service::~Service() {
-    if (!state_->quiescent) std::ignore = state_.release();
+    if (quiescent()) return;
+    for (const auto& pipeline : state_.release()->pipelines) pipeline->unload_plugin();
 }
 
 Ending Service::run() {
@@ -52,13 +52,11 @@ Ending Service::run() {
     spdlog::info("stopping: draining and committing");
     const core::Time deadline = now() + state_->shutdown_timeout * 19 / 20;
     for (const auto& pipeline : pipelines) pipeline->begin_stop(state_->shutdown_timeout);
-    bool clean = true;
+    Ending ending = Ending::Clean;
     for (const auto& pipeline : pipelines) {
-        const Poller::Exit exit = pipeline->finish(deadline);
-        clean = clean && exit.clean;
-        state_->quiescent = state_->quiescent && exit.disposable;
+        if (pipeline->finish(deadline) == Ending::Failed) ending = Ending::Failed;
     }
-    return clean ? Ending::Clean : Ending::Failed;
+    return ending;
 }
 
 void Service::stop() { state_->stop(); }
@@ -70,6 +68,8 @@ std::vector<observe::Observed*> Service::pipelines() const {
     return observed;
 }
 
-bool Service::quiescent() const { return state_->quiescent; }
+bool Service::quiescent() const {
+    return std::ranges::all_of(state_->pipelines, &Pipeline::disposable);
+}
 
 }  // namespace penstock::runtime
