@@ -93,6 +93,8 @@ typedef struct penstock_setup {
     const char* directory; /* Of the configuration file: relative paths start here. */
     void* shared;          /* What `create_shared` made, or NULL. */
     void* data;            /* `penstock_plugin.data`. */
+    int validating; /* It is only being checked, and will get no record: create and change nothing.
+                     */
 } penstock_setup;
 
 typedef struct penstock_partition {

@@ -32,7 +32,7 @@ void print(const config::Settings& settings) {
 /// Builds the plugin and one handler, which is what finds a bad or unread key in its settings.
 std::string check_plugin(const config::Pipeline& pipeline, const std::filesystem::path& directory) {
     NoControl control;
-    plugin::Plugin plugin{pipeline, directory, control};
+    plugin::Plugin plugin{pipeline, directory, control, nullptr, plugin::Purpose::Validate};
     const auto handler = plugin.make_handler();
     return absl::StrCat(plugin.name(), " ", plugin.version());
 }

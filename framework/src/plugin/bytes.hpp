@@ -1,10 +1,15 @@
+// Between the ABI's borrowed bytes and the host's own strings. Null stays null both ways.
 #pragma once
 
-#include <penstock/record.h>
+#include <penstock/abi.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "core/call.hpp"
 
 namespace penstock::plugin {
 
@@ -15,6 +20,31 @@ inline std::string_view view(penstock_bytes bytes) {
 inline std::optional<std::string> copy(penstock_bytes bytes) {
     if (bytes.data == nullptr) return std::nullopt;
     return std::string{bytes.data, bytes.size};
+}
+
+inline core::Message copy(const penstock_message& raw) {
+    core::Message message{.topic = std::string{view(raw.topic)},
+                          .key = copy(raw.key),
+                          .value = copy(raw.value),
+                          .timestamp = raw.timestamp > 0 ? raw.timestamp : 0};
+    message.headers.reserve(raw.header_count);
+    for (const auto& header : std::span{raw.headers, raw.header_count}) {
+        message.headers.push_back({std::string{view(header.name)}, copy(header.value)});
+    }
+    return message;
+}
+
+inline penstock_bytes lend(const std::string& bytes) { return {bytes.data(), bytes.size()}; }
+
+inline penstock_bytes lend(const std::optional<std::string>& bytes) {
+    return bytes ? lend(*bytes) : penstock_bytes{};
+}
+
+inline std::vector<penstock_header> lend(const std::vector<core::Message::Header>& headers) {
+    std::vector<penstock_header> raw;
+    raw.reserve(headers.size());
+    for (const auto& [name, value] : headers) raw.push_back({lend(name), lend(value)});
+    return raw;
 }
 
 }  // namespace penstock::plugin

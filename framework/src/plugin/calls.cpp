@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <span>
 #include <utility>
 
 #include "plugin/bytes.hpp"
@@ -52,18 +51,6 @@ void apply(const penstock_outcome& outcome, core::Result& result) {
     result.verdict = failure(outcome.code, report.reason);
 }
 
-core::Message own(const penstock_message& raw) {
-    core::Message message{.topic = std::string{view(raw.topic)},
-                          .key = copy(raw.key),
-                          .value = copy(raw.value),
-                          .timestamp = std::max<std::int64_t>(raw.timestamp, 0)};
-    message.headers.reserve(raw.header_count);
-    for (const auto& header : std::span{raw.headers, raw.header_count}) {
-        message.headers.push_back({std::string{view(header.name)}, copy(header.value)});
-    }
-    return message;
-}
-
 core::Result* result_at(penstock_call* raw, std::size_t index) {
     OpenCall& call = opened(raw);
     if (index < call.inner->results.size()) return &call.inner->results[index];
@@ -73,7 +60,7 @@ core::Result* result_at(penstock_call* raw, std::size_t index) {
 
 void emit_async(penstock_completion* completion, const penstock_message* message) {
     if (completion->emitted == nullptr) completion->emitted = new core::Report;
-    static_cast<core::Report*>(completion->emitted)->emitted.push_back(own(*message));
+    static_cast<core::Report*>(completion->emitted)->emitted.push_back(copy(*message));
 }
 
 void complete(penstock_completion* completion, const penstock_outcome* outcome) {
@@ -169,7 +156,7 @@ void offer_calls(penstock_host& table) {
     };
     table.emit = [](penstock_call* call, std::size_t index, const penstock_message* message) {
         if (auto* result = result_at(call, index)) {
-            result->details().emitted.push_back(own(*message));
+            result->details().emitted.push_back(copy(*message));
         }
     };
     table.cancelled = [](const penstock_record* record, std::int64_t deadline_ns) {

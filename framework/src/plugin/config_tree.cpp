@@ -2,11 +2,13 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/time/time.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 
+#include "config/units.hpp"
 #include "plugin/bytes.hpp"
 
 namespace penstock::plugin {
@@ -44,13 +46,11 @@ const char* to_boolean(const penstock_config* node, int* value) {
     return valid ? nullptr : "must be true or false";
 }
 
-const char* to_duration(const penstock_config* node, std::int64_t* nanoseconds) {
-    absl::Duration duration;
-    if (!absl::ParseDuration(view(node->text), &duration) || duration < absl::ZeroDuration()) {
-        return "must be a duration with a unit, such as 2s or 500ms";
-    }
-    *nanoseconds = absl::ToInt64Nanoseconds(duration);
+const char* to_duration(const penstock_config* node, std::int64_t* nanoseconds) try {
+    *nanoseconds = config::parse_duration(view(node->text)).count();
     return nullptr;
+} catch (const config::Invalid&) {
+    return "must be a duration with a unit, such as 2s or 500ms, of at most a year";
 }
 
 }  // namespace
@@ -81,28 +81,38 @@ const penstock_config* ConfigTree::read() const {
     return this;
 }
 
-std::vector<std::string> ConfigTree::unread(const std::string& plugin) const {
+const penstock_config* ConfigTree::find(std::string_view name) const {
+    for (const auto& child : children_) {
+        if (child->key_ == name) return child->read();
+    }
+    const std::scoped_lock lock{mutex_};
+    if (missed_.size() < 100 && std::ranges::count(missed_, name) == 0) missed_.emplace_back(name);
+    return nullptr;
+}
+
+std::vector<std::string> ConfigTree::unread(const std::string& plugin, bool only_misspelt) const {
+    const std::scoped_lock lock{mutex_};
     std::vector<std::string> lines;
     for (const auto& child : children_) {
         if (child->read_.load(std::memory_order_relaxed)) {
-            for (auto& line : child->unread(plugin)) lines.push_back(std::move(line));
-        } else {
-            lines.push_back(
-                fmt::format("{}: plugin \"{}\" does not read {}; check its spelling, or remove it",
-                            child->key_place_, plugin, child->path_));
+            std::ranges::move(child->unread(plugin, only_misspelt), std::back_inserter(lines));
+            continue;
         }
+        const auto hint = config::suggestion(child->key_, missed_);
+        if (hint.empty() && only_misspelt) continue;
+        const auto what =
+            kind == PENSTOCK_MAP ? "the key " + config::quoted_name(child->key_) : child->path_;
+        lines.push_back(fmt::format("{}: plugin \"{}\" does not read {}{}", child->key_place_,
+                                    plugin, what,
+                                    hint.empty() ? "; check its spelling, or remove it" : hint));
     }
     return lines;
 }
 
 void ConfigTree::offer(penstock_host& host) {
-    host.config_find = [](const penstock_config* map,
-                          penstock_bytes name) -> const penstock_config* {
-        if (map == nullptr || map->kind != PENSTOCK_MAP) return nullptr;
-        for (const auto& child : static_cast<const ConfigTree*>(map)->children_) {
-            if (child->key_ == view(name)) return child->read();
-        }
-        return nullptr;
+    host.config_find = [](const penstock_config* map, penstock_bytes name) {
+        const bool is_map = map != nullptr && map->kind == PENSTOCK_MAP;
+        return is_map ? static_cast<const ConfigTree*>(map)->find(view(name)) : nullptr;
     };
     host.config_at = [](const penstock_config* parent, std::size_t index) {
         const bool exists = parent != nullptr && index < parent->size;

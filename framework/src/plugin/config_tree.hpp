@@ -4,7 +4,9 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "config/settings.hpp"
@@ -20,14 +22,17 @@ public:
     ConfigTree(const ConfigTree&) = delete;
     ConfigTree& operator=(const ConfigTree&) = delete;
 
-    /// One line for each key that nobody has read.
-    [[nodiscard]] std::vector<std::string> unread(const std::string& plugin) const;
+    /// One line for each key that nobody has read; or only for those that look like a key that was
+    /// asked for in vain.
+    [[nodiscard]] std::vector<std::string> unread(const std::string& plugin,
+                                                  bool only_misspelt = false) const;
 
     /// Fills in the functions that read configuration.
     static void offer(penstock_host& host);
 
 private:
     const penstock_config* read() const;
+    const penstock_config* find(std::string_view name) const;
 
     std::string key_;
     std::string text_;
@@ -36,6 +41,9 @@ private:
     std::string path_;
     std::vector<std::unique_ptr<ConfigTree>> children_;
     mutable std::atomic<bool> read_ = false;
+    mutable std::mutex mutex_;
+    /// Keys that were asked for, and are not in this map.
+    mutable std::vector<std::string> missed_;
 };
 
 }  // namespace penstock::plugin

@@ -27,13 +27,14 @@ std::vector<penstock_partition> lend(std::span<const core::TopicPartition> parti
 
 struct Plugin::State {
     State(const config::Pipeline& settings, const std::filesystem::path& folder,
-          core::Control& control, const penstock_plugin* embedded)
+          core::Control& control, const penstock_plugin* embedded, Purpose purpose)
         : plugin{load(settings.handler, embedded)},
           pipeline_name{settings.name},
           directory{std::filesystem::absolute(folder.empty() ? "." : folder)},
           place{settings.handler.place},
           tree{settings.handler.config, "config", place},
-          pipeline{settings.name, control} {
+          pipeline{settings.name, control},
+          validating{purpose == Purpose::Validate} {
         note_loaded(plugin);
         shared = construct(plugin.create_shared);
     }
@@ -46,17 +47,24 @@ struct Plugin::State {
     void* construct(Constructor constructor) {
         if (constructor == nullptr) return nullptr;
         penstock_error error;
-        const penstock_setup setup{
-            &host(),           &pipeline, &error,     &tree, pipeline_name.c_str(),
-            directory.c_str(), shared,    plugin.data};
+        const penstock_setup setup{.host = &host(),
+                                   .pipeline = &pipeline,
+                                   .error = &error,
+                                   .config = &tree,
+                                   .pipeline_name = pipeline_name.c_str(),
+                                   .directory = directory.c_str(),
+                                   .shared = shared,
+                                   .data = plugin.data,
+                                   .validating = validating ? 1 : 0};
         void* made = nullptr;
         const penstock_code code = constructor(&setup, &made);
         if (code == PENSTOCK_DONE) return made;
-        if (code == PENSTOCK_REJECT) {
-            throw config::Error{fmt::format("{} (plugin \"{}\")", error.reason, plugin.name)};
-        }
-        throw config::Error{
-            fmt::format("{}: plugin \"{}\" could not start: {}", place, plugin.name, error.reason)};
+        auto lines = tree.unread(plugin.name, true);
+        lines.push_back(code == PENSTOCK_REJECT
+                            ? fmt::format("{} (plugin \"{}\")", error.reason, plugin.name)
+                            : fmt::format("{}: plugin \"{}\" could not start: {}", place,
+                                          plugin.name, error.reason));
+        throw config::Error{absl::StrJoin(lines, "\n")};
     }
 
     std::optional<std::string> notify(Hook hook, std::span<penstock_partition> partitions) {
@@ -74,13 +82,14 @@ struct Plugin::State {
     const std::string place;
     const ConfigTree tree;
     penstock_pipeline pipeline;
+    const bool validating;
     void* shared = nullptr;
     std::mutex hooks;
 };
 
 Plugin::Plugin(const config::Pipeline& pipeline, const std::filesystem::path& directory,
-               core::Control& control, const penstock_plugin* embedded)
-    : state_{std::make_unique<State>(pipeline, directory, control, embedded)} {}
+               core::Control& control, const penstock_plugin* embedded, Purpose purpose)
+    : state_{std::make_unique<State>(pipeline, directory, control, embedded, purpose)} {}
 
 Plugin::~Plugin() = default;
 

@@ -25,12 +25,15 @@ struct Assigned {
     std::optional<std::int64_t> start;
 };
 
+enum class Purpose { Run, Validate };
+
 /// One pipeline's plugin, with the object that its handlers share. It must outlive them.
 class Plugin {
 public:
     /// Loads the pipeline's plugin, or takes `embedded` in its place. Throws `config::Error`.
     Plugin(const config::Pipeline& pipeline, const std::filesystem::path& directory,
-           core::Control& control, const penstock_plugin* embedded = nullptr);
+           core::Control& control, const penstock_plugin* embedded = nullptr,
+           Purpose purpose = Purpose::Run);
     ~Plugin();
 
     [[nodiscard]] std::string name() const;

@@ -30,6 +30,9 @@ public:
     [[nodiscard]] Control control() const { return {raw_.host, raw_.pipeline}; }
     [[nodiscard]] std::string_view pipeline() const { return raw_.pipeline_name; }
 
+    /// True under `penstock validate`, where no record will come: create and change nothing.
+    [[nodiscard]] bool validating() const { return raw_.validating != 0; }
+
     /// Makes a relative path start at the configuration file, as Penstock's own paths do.
     [[nodiscard]] std::string resolve(const std::string& path) const {
         return path.starts_with('/') ? path : std::string{raw_.directory} + '/' + path;
