@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(penstock VERSION 0.1.0 LANGUAGES C CXX)
 
+include(cmake/Sdk.cmake)
+option(PENSTOCK_RUNTIME "Build the command and libpenstock, not only the SDK" ${PROJECT_IS_TOP_LEVEL})
+if(NOT PENSTOCK_RUNTIME)
+  return()
+endif()
+
 option(PENSTOCK_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 set(PENSTOCK_SANITIZE "" CACHE STRING "Value for -fsanitize=, or empty")
 

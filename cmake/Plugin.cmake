@@ -8,7 +8,4 @@ function(penstock_add_plugin name)
     C_VISIBILITY_PRESET hidden
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
-  if(CMAKE_CXX_COMPILER_LOADED)
-    target_compile_features(${name} PRIVATE cxx_std_20)
-  endif()
 endfunction()

@@ -1,7 +1,3 @@
-add_library(penstock_sdk INTERFACE)
-add_library(penstock::sdk ALIAS penstock_sdk)
-target_include_directories(penstock_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-
 # Builds the calling folder as the static library penstock_<name>, linked to the other arguments.
 function(penstock_module name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(penstock_library SHARED ${sources})
+add_library(penstock::runtime ALIAS penstock_library)
+target_link_libraries(penstock_library PUBLIC penstock_sdk
+                      PRIVATE penstock_runtime penstock_observe penstock_plugin penstock_config)
+# It exports its C interface and nothing else, so none of its C++ can meet a user's.
+target_link_options(penstock_library PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(penstock_library PROPERTIES
+  OUTPUT_NAME penstock
+  SOVERSION 1
+  INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS penstock_library LIBRARY DESTINATION lib)

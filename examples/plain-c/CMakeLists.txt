@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(sizes LANGUAGES C)
+
+if(NOT TARGET penstock::sdk)
+  find_package(penstock CONFIG REQUIRED)
+endif()
+
+penstock_add_plugin(sizes sizes.c)
