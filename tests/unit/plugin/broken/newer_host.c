@@ -1,0 +1,3 @@
+#include "sound.h"
+
+BROKEN_BY(host_size = sizeof(penstock_host) + 8)

@@ -1,0 +1,1 @@
+int not_the_entry(void) { return 0; }

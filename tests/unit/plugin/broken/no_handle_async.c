@@ -1,0 +1,3 @@
+#include "sound.h"
+
+BROKEN_BY(shape = PENSTOCK_ASYNC)
