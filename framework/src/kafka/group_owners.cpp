@@ -1,39 +1,18 @@
 #include "kafka/group_owners.hpp"
 
-#include <librdkafka/rdkafka.h>
-
-#include <array>
 #include <chrono>
-#include <memory>
 #include <span>
 #include <stdexcept>
+
+#include "kafka/client.hpp"
 
 namespace penstock::kafka {
 namespace {
 
-template <typename T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-Owned<rd_kafka_t> connect(const std::map<std::string, std::string>& properties) {
-    std::array<char, 512> error{};
-    Owned<rd_kafka_conf_t> conf{rd_kafka_conf_new(), rd_kafka_conf_destroy};
-    for (const auto& [name, value] : properties) {
-        if (rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), error.data(),
-                              error.size()) != RD_KAFKA_CONF_OK) {
-            throw std::runtime_error{"the client refuses the property " + name};
-        }
-    }
-    rd_kafka_conf_set_log_cb(conf.get(), nullptr);
-    auto* client = rd_kafka_new(RD_KAFKA_PRODUCER, conf.get(), error.data(), error.size());
-    if (client == nullptr) throw std::runtime_error{error.data()};
-    static_cast<void>(conf.release());
-    return {client, rd_kafka_destroy};
-}
-
-Owned<rd_kafka_event_t> await(rd_kafka_queue_t* replies, const std::stop_token& stop) {
+Event await(rd_kafka_queue_t* replies, const std::stop_token& stop) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{5};
     while (!stop.stop_requested() && std::chrono::steady_clock::now() < deadline) {
-        Owned<rd_kafka_event_t> reply{rd_kafka_queue_poll(replies, 20), rd_kafka_event_destroy};
+        Event reply{rd_kafka_queue_poll(replies, 20)};
         if (!reply) continue;
         if (rd_kafka_event_error(reply.get()) == RD_KAFKA_RESP_ERR_NO_ERROR) return reply;
         throw std::runtime_error{rd_kafka_event_error_string(reply.get())};
@@ -55,8 +34,8 @@ std::string describe(const rd_kafka_MemberDescription_t* member) {
 std::map<core::TopicPartition, std::string> group_owners(
     const std::map<std::string, std::string>& properties, const std::string& group,
     const std::stop_token& stop) {
-    const auto client = connect(properties);
-    const Owned<rd_kafka_queue_t> replies{rd_kafka_queue_new(client.get()), rd_kafka_queue_destroy};
+    const auto client = make_client(RD_KAFKA_PRODUCER, make_conf(properties));
+    const Queue replies{rd_kafka_queue_new(client.get())};
     const char* name = group.c_str();
     rd_kafka_DescribeConsumerGroups(client.get(), &name, 1, nullptr, replies.get());
     const auto reply = await(replies.get(), stop);
@@ -74,7 +53,7 @@ std::map<core::TopicPartition, std::string> group_owners(
             const auto* owned =
                 rd_kafka_MemberAssignment_partitions(rd_kafka_MemberDescription_assignment(member));
             if (owned == nullptr) continue;
-            for (const auto& entry : std::span{owned->elems, std::size_t(owned->cnt)}) {
+            for (const auto& entry : entries(*owned)) {
                 owners[{entry.topic, entry.partition}] = describe(member);
             }
         }
