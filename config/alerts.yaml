@@ -32,6 +32,14 @@ groups:
         annotations:
           summary: "{{ $labels.pipeline }} cannot commit on {{ $labels.instance }}"
 
+      - alert: PenstockCannotRead
+        # A worker that is cut off cannot see its backlog grow, so no other rule would fire.
+        expr: penstock_consumer_troubles{state="fetch_failing"} > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.pipeline }} has trouble reading from Kafka"
+
       - alert: PenstockDeadLetters
         # In this rule and the next, the second half sees what was counted before the first scrape.
         expr: >-

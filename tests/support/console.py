@@ -18,6 +18,7 @@ def penstock(*arguments: object, code: int = 0) -> str:
         stderr=subprocess.STDOUT,
         text=True,
         timeout=PATIENCE,
+        check=False,
     )
     assert result.returncode == code, result.stdout
     return result.stdout

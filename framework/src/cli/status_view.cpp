@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -67,26 +68,43 @@ std::string table(const Partitions& partitions, const Json& limit, StatusStyle s
     return out;
 }
 
-std::string blocker_lines(const Json& blocker) {
+std::string blocker_lines(const Json& blocker, const std::string& cause) {
     const std::chrono::duration<double> age{blocker.at("age_seconds").get<double>()};
     auto out = fmt::format(
         "  blocker: offset {}, age {}, {}, {} failed attempts, {} behind it\n",
         text(blocker, "offset"), observe::spoken(std::chrono::round<core::Duration>(age)),
         text(blocker, "stage"), text(blocker, "attempts"), text(blocker, "waiting_behind"));
-    if (const auto error = text(blocker, "last_error"); !error.empty()) {
+    if (const auto error = text(blocker, "last_error"); !cause.ends_with(error)) {
         out += "  error:   " + error + '\n';
     }
     return out;
 }
 
 std::string explanation(const std::string& subject, const Json& finding) {
-    auto out = fmt::format("\n{}: {}\n  cause:   {}\n", subject, text(finding, "state"),
-                           text(finding, "cause"));
-    if (finding.contains("blocker")) out += blocker_lines(finding.at("blocker"));
+    const auto cause = text(finding, "cause");
+    auto out = fmt::format("\n{}: {}\n  cause:   {}\n", subject, text(finding, "state"), cause);
+    if (finding.contains("blocker")) out += blocker_lines(finding.at("blocker"), cause);
     out += "  remedy:  " + text(finding, "remedy") + '\n';
     if (finding.contains("more_replicas_help")) {
         out += fmt::format("  More replicas would {}help.\n",
                            finding.at("more_replicas_help").get<bool>() ? "" : "not ");
+    }
+    return out;
+}
+
+/// An outage holds every partition for one reason, so only the first few of a state are explained.
+std::string explanations(const Partitions& partitions) {
+    constexpr int in_full = 8;
+    std::string out;
+    std::map<std::string, int> counts;
+    for (const auto* each : partitions) {
+        if (each->contains("cause") && ++counts[text(*each, "state")] <= in_full) {
+            out += explanation(name(*each), *each);
+        }
+    }
+    for (const auto& [state, count] : counts) {
+        if (count <= in_full) continue;
+        out += fmt::format("\n{} more: {}. --json explains each.\n", count - in_full, state);
     }
     return out;
 }
@@ -106,10 +124,7 @@ std::string render_pipeline(const Json& pipeline, StatusStyle style) {
                          : table(shown, pipeline.at("window_limit"), style);
     if (hidden > 0) out += fmt::format("and {} more\n", hidden);
     for (const auto& trouble : pipeline.at("troubles")) out += explanation("consumer", trouble);
-    for (const auto* each : shown) {
-        if (each->contains("cause")) out += explanation(name(*each), *each);
-    }
-    return out;
+    return out + explanations(shown);
 }
 
 }  // namespace

@@ -78,7 +78,10 @@ struct Examination {
         return {has_work() ? State::Flowing : State::CaughtUp};
     }
 
-    [[nodiscard]] bool has_work() const { return partition.blocker || partition.backlog > 0; }
+    /// One whose log end is unknown may well have, so is never called caught up.
+    [[nodiscard]] bool has_work() const {
+        return partition.blocker || partition.backlog > 0 || !partition.log_end;
+    }
 
     /// For how long the commit has had a reason to move, and has not.
     [[nodiscard]] core::Duration still_for() const {
@@ -198,7 +201,7 @@ struct Examination {
 
     [[nodiscard]] Verdict starved() const {
         if (partition.blocker || still_for() < patience) return {};
-        if (partition.backlog == 0) {
+        if (!has_work()) {
             if (!partition.readable_end || partition.log_end <= partition.readable_end) return {};
             return found(State::OpenTransaction,
                          "a producer's open transaction hides offsets {} to {}",
@@ -210,7 +213,7 @@ struct Examination {
         }
         return Finding{State::AwaitingFetch, partition.awaiting_fetch
                                                  ? "it waits for its turn to be fetched"
-                                                 : "the broker has not yet sent its records"};
+                                                 : "the broker has not yet answered a fetch"};
     }
 };
 

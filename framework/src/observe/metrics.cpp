@@ -118,6 +118,13 @@ void add_group(Exposition& out, const Report& report) {
     rebalances.add(total(report, &Totals::revocations), {{"kind", "revoked"}});
     rebalances.add(total(report, &Totals::losses), {{"kind", "lost"}});
     out.gauge("partitions", "Partitions that this worker owns.").add(report.partitions.size());
+
+    const auto troubles = out.gauge("consumer_troubles", "Consumers that have each trouble.");
+    for (const auto state : {State::FetchFailing, State::CommitFailing, State::RebalanceLoop,
+                             State::PollerStalled, State::ClientFailed}) {
+        troubles.add(std::ranges::count(report.troubles, state, &Finding::state),
+                     {{"state", std::string{info(state).name}}});
+    }
 }
 
 void add_partitions(Exposition& out, const Report& report) {

@@ -48,6 +48,18 @@ tests:
           - exp_labels: {severity: critical, pipeline: p, instance: a}
             exp_annotations: {summary: p cannot commit on a}
 
+  - name: lasting trouble with the brokers fires, and a broker's restart does not
+    interval: 1m
+    input_series:
+      - {series: 'penstock_consumer_troubles{pipeline="p",state="fetch_failing"}', values: 1x10}
+      - {series: 'penstock_consumer_troubles{pipeline="q",state="fetch_failing"}', values: 0x5 1x4}
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: PenstockCannotRead
+        exp_alerts:
+          - exp_labels: {severity: critical, pipeline: p, state: fetch_failing}
+            exp_annotations: {summary: p has trouble reading from Kafka}
+
   - name: dead letters fire while they are recent, even if the first scrape already had them
     interval: 1m
     input_series:

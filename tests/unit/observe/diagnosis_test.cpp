@@ -124,6 +124,12 @@ TEST_F(Diagnose, RecordsThatDoNotArriveAreExplained) {
     EXPECT_EQ(state(), "fetch_failing");
 }
 
+TEST_F(Diagnose, APartitionWhoseLogEndIsUnknownIsNotCaughtUp) {
+    partition.log_end = partition.readable_end = std::nullopt;
+    EXPECT_EQ(state(), "awaiting_fetch");
+    EXPECT_FALSE(diagnosis().partitions[0].lag());
+}
+
 TEST_F(Diagnose, AnOldSnapshotIsNotBelieved) {
     silence = 6s;
     EXPECT_EQ(state(), "poller_stalled");
