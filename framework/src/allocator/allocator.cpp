@@ -4,8 +4,13 @@
 
 #include <malloc.h>
 #include <mimalloc.h>
+#include <sys/prctl.h>
 
 #include <cstdlib>
+
+/// mimalloc asks for huge pages, and gives each thread memory of its own: 256 workers would make
+/// the kernel clear and keep some 100 MiB that they never use.
+[[gnu::constructor]] static void refuse_huge_pages() { prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); }
 
 #pragma GCC visibility push(default)
 extern "C" {

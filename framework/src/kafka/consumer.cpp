@@ -32,10 +32,14 @@ const Properties fixed{
     {"auto.offset.reset", "error"},
 };
 
-bool names_eager_assignor(const Properties& properties) {
-    const auto strategy = properties.find("partition.assignment.strategy");
+bool classic_protocol(const Properties& properties) {
     const auto protocol = properties.find("group.protocol");
-    if (protocol != properties.end() && protocol->second == "consumer") return false;
+    return protocol == properties.end() || protocol->second != "consumer";
+}
+
+bool names_eager_assignor(const Properties& properties) {
+    if (!classic_protocol(properties)) return false;
+    const auto strategy = properties.find("partition.assignment.strategy");
     return strategy == properties.end() || !absl::StrContains(strategy->second, "cooperative");
 }
 
@@ -121,6 +125,8 @@ Consumer::Consumer(Properties properties, spdlog::logger& log, Listener& listene
 
 Client Consumer::connect(Properties properties, spdlog::logger& log) {
     properties.insert(defaults.begin(), defaults.end());
+    // Members learn of a rebalance from a heartbeat, and a partition that moves waits for that.
+    if (classic_protocol(properties)) properties.emplace("heartbeat.interval.ms", "500");
     for (const auto& [name, value] : fixed) properties[name] = value;
     Conf conf = make_conf(properties, &log);
     rd_kafka_conf_set_events(
@@ -153,6 +159,12 @@ std::optional<Consumer::News> Consumer::poll() {
         }
     }
     return std::nullopt;
+}
+
+bool Consumer::member() const {
+    const Owned<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy> group{
+        rd_kafka_consumer_group_metadata(client())};
+    return group && rd_kafka_consumer_group_metadata_generation_id(group.get()) > 0;
 }
 
 bool Consumer::assignment_lost() const { return rd_kafka_assignment_lost(client()) != 0; }

@@ -35,6 +35,8 @@ public:
     [[nodiscard]] absl::Status subscribe(std::span<const std::string> names);
     /// Call it several times a second: that also keeps the consumer in its group.
     [[nodiscard]] std::optional<News> poll();
+    /// Whether the group has accepted this consumer, whatever it has assigned to it.
+    [[nodiscard]] bool member() const;
     /// Whether the group has given this consumer's partitions away without waiting for it.
     [[nodiscard]] bool assignment_lost() const;
 

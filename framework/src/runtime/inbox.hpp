@@ -83,8 +83,14 @@ public:
     }
 
 private:
+    struct Traits : moodycamel::ConcurrentQueueDefaultTraits {
+        /// While this table grows, every other worker that ends its first job spins.
+        // NOLINTNEXTLINE(readability-identifier-naming)
+        static constexpr std::size_t INITIAL_IMPLICIT_PRODUCER_HASH_SIZE = 4096;
+    };
+
     Doorbell& doorbell_;
-    moodycamel::ConcurrentQueue<core::Job*> ended_;
+    moodycamel::ConcurrentQueue<core::Job*, Traits> ended_;
     moodycamel::ConsumerToken token_{ended_};
     std::atomic<std::size_t> queued_ = 0;
     std::atomic<std::size_t> low_water_ = 0;

@@ -38,7 +38,11 @@ void Membership::step(core::Time now) {
     }
     if (waiting_.empty()) return;
     if (waiting_.front().assigns) {
-        if (!leaving_) step_assignment(now);
+        if (!leaving_) return step_assignment(now);
+        // The plugin has heard of partitions that will now never be read.
+        if (const auto starts = lookup_.take(); starts && starts->ok()) {
+            queue_hook(waiting_.front().partitions, false);
+        }
         return;
     }
     if (!revoking_) begin_revocation(now);
@@ -46,8 +50,19 @@ void Membership::step(core::Time now) {
         answer_revocation();
 }
 
-void Membership::check_for_loss() {
+void Membership::keep_house(core::Time now) {
     if (releasing_ && station_.consumer.assignment_lost()) lose_all();
+    if (joined_ || !subscribed_ || rebalancing()) return;
+
+    // Under KIP-848, the client says nothing of a first assignment that is empty.
+    if (!member_since_ && station_.consumer.member()) member_since_ = now;
+    if (member_since_ && *member_since_ + std::chrono::seconds{2} <= now)
+        return note_assignment(now);
+    if (wonder_at_ > now) return;
+    wonder_at_ = now + std::chrono::seconds{30};
+    station_.log->warn(
+        "no assignment yet. If the brokers and topics are there, the group is "
+        "waiting for a member to rejoin, or for a dead one's session to time out");
 }
 
 void Membership::leave(core::Engine::Deadlines deadlines) {
@@ -55,7 +70,11 @@ void Membership::leave(core::Engine::Deadlines deadlines) {
     station_.engine.release(station_.engine.owned(), deadlines);
 }
 
-bool Membership::left() const { return leaving_ && !releasing_ && !hook_.busy() && hooks_.empty(); }
+bool Membership::left() const {
+    const bool hooks_due =
+        hook_.busy() || !hooks_.empty() || (lookup_.busy() && station_.plugin.has_hooks());
+    return leaving_ && !releasing_ && !hooks_due;
+}
 
 void Membership::describe(core::Snapshot& snapshot) const {
     snapshot.joined = joined_;
@@ -68,12 +87,6 @@ void Membership::subscribe(core::Time now) {
     // `latest` has to know which partitions were there before it may be given one that was not.
     const bool latest =
         settings.start_from && settings.start_from->kind == core::Position::Kind::End;
-    if (!joined_ && wonder_at_ <= now) {
-        wonder_at_ = now + std::chrono::seconds{30};
-        station_.log->warn(
-            "no assignment yet. If the brokers and topics are there, the group is "
-            "waiting for a member to rejoin, or for a dead one's session to time out");
-    }
     if (subscribed_ || (latest && !survey_.at_start())) return;
     subscribed_ = true;
     wonder_at_ = now + std::chrono::seconds{10};
@@ -146,23 +159,27 @@ void Membership::take(const Starts& starts, core::Time now) {
     }
     station_.consumer.nudge(kept);
 
-    const bool idle = station_.engine.owned().empty();
     if (!partitions.empty()) {
         ++station_.engine.totals().assignments;
         if (!just_revoked_) note_rebalance(now);
         station_.log->info("assigned {}", runtime::describe(waiting_.front().partitions));
-    } else if (idle && !said_idle_) {
+    }
+    just_revoked_ = false;
+    note_assignment(now);
+    waiting_.pop_front();
+    station_.doorbell.ring();
+}
+
+void Membership::note_assignment(core::Time now) {
+    const bool idle = station_.engine.owned().empty();
+    if (!std::exchange(idle_, idle) && idle) {
         station_.log->info(
             "idle: assigned no partitions. Unless a rebalance under way brings some, "
             "there are more consumers than partitions");
     }
-    said_idle_ = idle;
-    just_revoked_ = false;
     if (!std::exchange(joined_, true) && station_.finish_line != nullptr) {
         station_.finish_line->joined(now);
     }
-    waiting_.pop_front();
-    station_.doorbell.ring();
 }
 
 void Membership::begin_revocation(core::Time now) {
@@ -223,9 +240,13 @@ void Membership::take_released() {
 
 void Membership::let_go(std::span<core::Partition* const> partitions, bool lost) {
     reader_.close(partitions);
+    queue_hook(ids_of(partitions), lost);
+}
+
+void Membership::queue_hook(std::vector<core::TopicPartition> partitions, bool lost) {
     station_.doorbell.ring();
     if (!station_.plugin.has_hooks()) return;
-    hooks_.emplace_back([&plugin = station_.plugin, ids = ids_of(partitions), lost] {
+    hooks_.emplace_back([&plugin = station_.plugin, ids = std::move(partitions), lost] {
         auto failure = lost ? plugin.on_lost(ids) : plugin.on_revoked(ids);
         if (failure) failure->insert(0, lost ? "on_lost failed: " : "on_revoked failed: ");
         return failure;

@@ -25,8 +25,8 @@ public:
     void step(core::Time now);
     /// Call it straight after each step of the engine, which may have ended a handover.
     void take_released();
-    /// Gives up whatever the group has taken away without waiting for the revocation to end.
-    void check_for_loss();
+    /// Looks for what the client sends no event for. Call it a few times a second.
+    void keep_house(core::Time now);
     /// Takes no more partitions, and hands back all that it has.
     void leave(core::Engine::Deadlines deadlines);
 
@@ -45,13 +45,16 @@ private:
     void begin_revocation(core::Time now);
     void lose_all();
     void let_go(std::span<core::Partition* const> partitions, bool lost);
+    void queue_hook(std::vector<core::TopicPartition> partitions, bool lost);
     void answer_revocation();
+    void note_assignment(core::Time now);
     void note_rebalance(core::Time now);
 
     const Station& station_;
     Reader& reader_;
     Survey& survey_;
     bool subscribed_ = false;
+    std::optional<core::Time> member_since_;
     bool joined_ = false;
     /// When to say that joining is taking long.
     core::Time wonder_at_ = core::never;
@@ -66,7 +69,7 @@ private:
     bool leaving_ = false;
     bool clean_ = true;
     bool just_revoked_ = false;
-    bool said_idle_ = false;
+    bool idle_ = false;
     std::vector<core::Time> rebalances_;
     Errand<absl::StatusOr<Starts>> lookup_;
     /// `on_revoked` and `on_lost` calls that are still to make, and the one that is being made.

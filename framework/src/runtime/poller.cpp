@@ -55,7 +55,7 @@ Poller::Poller(const Commons& commons, std::size_t index, WorkerPool& pool,
       producer_{commons.settings.producer_properties,
                 std::max<std::size_t>(options_.window.bytes * 2, 16 << 20), *log_, producer_news_},
       station_{commons, index, doorbell_, log_, consumer_, engine_},
-      reader_{station_, core::prefetch_budget(options_.window).slots} {
+      reader_{station_, core::prefetch_budget(options_.window)} {
     if (commons.run.paused) engine_.execute({.kind = core::Command::Kind::Pause});
 }
 
@@ -146,7 +146,7 @@ void Poller::hear_producer() {
 void Poller::keep_house(core::Time time) {
     next_housekeeping_ = time + housekeeping_interval;
     hear_consumer();
-    membership_.check_for_loss();
+    membership_.keep_house(time);
     survey_.note_watermarks();
     if (station_.finish_line != nullptr) {
         for (const core::Partition* partition : engine_.owned()) {

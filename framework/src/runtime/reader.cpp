@@ -22,7 +22,8 @@ void Reader::open(std::span<core::Partition* const> partitions, core::Time now) 
             feed.stop_at = station_.finish_line->enter(partition->id, *end);
         }
         feed.queue.discard();
-        if (partition->tracker.next() < end) join_rota(feed, now);
+        // A short backlog may well pass straight through, and joins later if it does not.
+        if (partition->tracker.next() + queue_records_ < end) join_rota(feed, now);
         // It may still be paused from an earlier assignment.
         if (!feed.paused) toggled_.push_back(&feed);
         // The client checks for truncation at a seek, and not at an assignment.

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/prefetch_budget.hpp"
 #include "core/prefetch_rota.hpp"
 #include "kafka/partition_queue.hpp"
 #include "runtime/station.hpp"
@@ -25,8 +26,10 @@ public:
         kafka::FetchError error;
     };
 
-    Reader(const Station& station, std::size_t prefetch_slots)
-        : station_{station}, rota_{prefetch_slots} {}
+    Reader(const Station& station, const core::PrefetchBudget& budget)
+        : station_{station},
+          queue_records_{static_cast<std::int64_t>(budget.queued.records)},
+          rota_{budget.slots} {}
 
     /// Call before the client is assigned the partitions, and `close` as the engine gives them up.
     void open(std::span<core::Partition* const> partitions, core::Time now);
@@ -83,6 +86,7 @@ private:
     core::Time rotate(core::Time now);
 
     const Station& station_;
+    std::int64_t queue_records_;
     core::PrefetchRota rota_;
     /// By partition index; null where it is not owned.
     std::vector<std::unique_ptr<Feed>> feeds_;

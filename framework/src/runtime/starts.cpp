@@ -102,7 +102,11 @@ absl::StatusOr<Starts> find_starts(const Station& station,
     Starts starts{.topics = *std::move(topics)};
     for (const auto& each : assigned) {
         auto start = choose(station, each, lookup(*committed, each.id), lookup(*firsts, each.id));
-        if (!start.ok()) return start.status();
+        if (!start.ok()) {
+            // These will never be read, and the plugin may have taken something for them.
+            std::ignore = station.plugin.on_revoked(partitions);
+            return start.status();
+        }
         if (ends.ok()) start->end = ends->at(each.id);
         starts.partitions.push_back(*std::move(start));
     }
