@@ -6,8 +6,9 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "config/pattern.hpp"
 #include "config/settings.hpp"
-#include "kafka/property_check.hpp"
+#include "kafka/connection_check.hpp"
 #include "plugin/plugin.hpp"
 
 namespace penstock::cli {
@@ -37,29 +38,39 @@ std::string check_plugin(const config::Pipeline& pipeline, const std::filesystem
     return absl::StrCat(plugin.name(), " ", plugin.version());
 }
 
-void check_clients(const config::Pipeline& pipeline) {
-    auto fault = kafka::check_client(kafka::Role::Consumer, pipeline.consumer_properties);
-    if (!fault) fault = kafka::check_client(kafka::Role::Producer, pipeline.producer_properties);
-    if (fault) throw config::Error{absl::StrCat("pipeline ", pipeline.name, ": ", *fault)};
-}
-
 void check_pipelines(const config::Settings& settings) {
     std::vector<std::string> faults;
-    const auto attempt = [&](const auto& check) {
+    for (const auto& pipeline : settings.pipelines) {
         try {
-            check();
+            kafka::check_clients(pipeline);
+        } catch (const config::Error& error) {
+            faults.push_back(absl::StrCat(pipeline.name, ": ", error.what()));
+        }
+        try {
+            const auto plugin = check_plugin(pipeline, settings.directory);
+            std::cerr << pipeline.name << ": plugin " << plugin << " loads\n";
         } catch (const config::Error& error) {
             faults.emplace_back(error.what());
         }
-    };
-    for (const auto& pipeline : settings.pipelines) {
-        attempt([&] { check_clients(pipeline); });
-        attempt([&] {
-            const auto plugin = check_plugin(pipeline, settings.directory);
-            std::cerr << pipeline.name << ": plugin " << plugin << " loads\n";
-        });
     }
     if (!faults.empty()) throw config::Error{absl::StrJoin(faults, "\n")};
+}
+
+Exit check_connections(const config::Settings& settings) {
+    using enum kafka::Finding::Kind;
+    Exit exit = Exit::Clean;
+    for (const auto& pipeline : settings.pipelines) {
+        const auto matches = [&](const std::string& topic) {
+            return config::pattern_matches(*pipeline.pattern, topic);
+        };
+        for (const auto& [kind, text] : kafka::check_connection(pipeline, matches)) {
+            const auto* label = kind == Fact ? "" : kind == Warning ? "warning: " : "error: ";
+            std::cerr << label << pipeline.name << ": " << text << '\n';
+            if (kind == Fault) exit = Exit::Configuration;
+            if (kind == Outage && exit == Exit::Clean) exit = Exit::Failure;
+        }
+    }
+    return exit;
 }
 
 }  // namespace
@@ -70,8 +81,11 @@ Exit validate(const ValidateArguments& arguments) {
     for (const auto& warning : settings.warnings) std::cerr << "warning: " << warning << '\n';
     if (arguments.print) print(settings);
     check_pipelines(settings);
-    if (!arguments.print) std::cout << arguments.file.string() << " is valid\n";
-    return Exit::Clean;
+    const Exit exit = arguments.connect ? check_connections(settings) : Exit::Clean;
+    if (exit == Exit::Clean && !arguments.print) {
+        std::cout << arguments.file.string() << " is valid\n";
+    }
+    return exit;
 }
 
 }  // namespace penstock::cli

@@ -1,10 +1,4 @@
-penstock_module(config absl::strings absl::str_format absl::time yaml-cpp::yaml-cpp)
-if(TARGET penstock_kafka)
-  target_link_libraries(penstock_config PRIVATE penstock_kafka)
-else()
-  target_sources(penstock_config PRIVATE ../kafka/property_check.cpp)
-  target_link_libraries(penstock_config PRIVATE PkgConfig::rdkafka)
-endif()
+penstock_module(config penstock_kafka absl::strings absl::str_format absl::time yaml-cpp::yaml-cpp)
 # This runs once, at start-up, so it is built for a quick build rather than a quick run.
 target_compile_options(penstock_config PRIVATE -O0)
 

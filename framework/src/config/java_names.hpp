@@ -27,6 +27,7 @@ inline constexpr Rename renames[] = {
     {"ssl.keystore.key", "ssl.key.pem"},
     {"sasl.oauthbearer.client.credentials.client.id", "sasl.oauthbearer.client.id"},
     {"sasl.oauthbearer.client.credentials.client.secret", "sasl.oauthbearer.client.secret"},
+    {"sasl.oauthbearer.assertion.template.file", "sasl.oauthbearer.assertion.jwt.template.file"},
     {"metadata.broker.list", "bootstrap.servers"},
     {"sasl.mechanisms", "sasl.mechanism"},
     {"fetch.message.max.bytes", "max.partition.fetch.bytes"},

@@ -28,7 +28,9 @@ std::optional<core::Position> reset_position(const std::string& value) {
         return core::Position{core::Position::Kind::End};
     }
     if (word == "none" || word == "error") return std::nullopt;
-    if (std::string_view period = word; absl::ConsumePrefix(&period, "by_duration:p")) {
+    std::string_view period = word;
+    // Before the T of an ISO 8601 period, M is months, which Java refuses too.
+    if (absl::ConsumePrefix(&period, "by_duration:p") && period.find('m') >= period.find('t')) {
         const auto age = parse_duration(absl::StrReplaceAll(period, {{"t", ""}}));
         const auto start = std::chrono::system_clock::now().time_since_epoch() - age;
         return core::Position{core::Position::Kind::Timestamp,

@@ -6,39 +6,17 @@
 #include <absl/strings/str_split.h>
 #include <iconv.h>
 
-#include <array>
-#include <cerrno>
 #include <cstdint>
-#include <fstream>
-#include <system_error>
 
 #include "config/limits.hpp"
 #include "config/report.hpp"
 
 namespace penstock::config {
-namespace {
-
-void check_size(std::string_view bytes) {
-    if (bytes.size() <= limits::file_bytes) return;
-    throw Invalid{absl::StrCat("is larger than the limit of ", limits::file_bytes >> 20, " MiB")};
-}
-
-}  // namespace
-
-std::string read_file(const std::filesystem::path& file) {
-    std::ifstream stream{file, std::ios::binary};
-    std::string bytes;
-    for (std::array<char, 4096> block{}; stream;) {
-        stream.read(block.data(), block.size());
-        bytes.append(block.data(), stream.gcount());
-        check_size(bytes);
-    }
-    if (!stream.eof()) throw Invalid{"cannot be read: " + std::generic_category().message(errno)};
-    return bytes;
-}
 
 std::string plain_text(std::string_view bytes) {
-    check_size(bytes);
+    if (bytes.size() > limits::file_bytes) {
+        throw Invalid{absl::StrCat("is past the limit of ", limits::file_bytes >> 20, " MiB")};
+    }
     const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
     auto text = wide ? to_utf8(bytes, "UTF-16") : std::string{bytes};
     if (!text || text->find('\0') != std::string::npos) {

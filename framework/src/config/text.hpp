@@ -8,7 +8,7 @@
 
 namespace penstock::config {
 
-/// Throws `Invalid` if the file cannot be read or is past the limit. A pipe serves too.
+/// Stops just past the limit, which `plain_text` then reports. Throws `Invalid`.
 std::string read_file(const std::filesystem::path& file);
 
 /// Undoes the ways in which editors save text: byte order marks, UTF-16, CRLF and CR. Throws

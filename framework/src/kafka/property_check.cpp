@@ -5,17 +5,16 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <librdkafka/rdkafka.h>
 
-#include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <memory>
+
+#include "kafka/handles.hpp"
 
 namespace penstock::kafka {
 namespace {
-
-using OwnedConf = std::unique_ptr<rd_kafka_conf_t, decltype(&rd_kafka_conf_destroy)>;
 
 struct Description {
     /// `C`, `P`, or `*` for both.
@@ -59,10 +58,8 @@ const Description& describe(const std::string& name) {
 }
 
 rd_kafka_conf_res_t try_setting(const std::string& name, const std::string& value) {
-    const OwnedConf conf{rd_kafka_conf_new(), &rd_kafka_conf_destroy};
-    std::array<char, 512> ignored{};
-    return rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), ignored.data(),
-                             ignored.size());
+    const Conf conf{rd_kafka_conf_new()};
+    return rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), nullptr, 0);
 }
 
 }  // namespace
@@ -93,30 +90,6 @@ std::optional<std::string> check_property(const std::string& name, const std::st
     if (range.empty()) return "cannot be set to this value";
     if (!absl::StrContains(range, " .. ")) return "must be one of " + range;
     return "must be a plain number from " + absl::StrReplaceAll(range, {{"..", "to"}});
-}
-
-std::optional<std::string> check_client(Role role, std::map<std::string, std::string> properties) {
-    // With no brokers and no SASL, a client connects to nothing, fetches no token and runs no
-    // kinit.
-    properties.erase("bootstrap.servers");
-    auto& protocol = properties["security.protocol"];
-    protocol = protocol.ends_with("ssl") ? "ssl" : "plaintext";
-
-    OwnedConf conf{rd_kafka_conf_new(), &rd_kafka_conf_destroy};
-    rd_kafka_conf_set_log_cb(conf.get(), [](const rd_kafka_t*, int, const char*, const char*) {});
-    std::array<char, 512> why{};
-    for (const auto& [name, value] : properties) {
-        if (rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), why.data(), why.size())) {
-            return name + " cannot be set to this value";
-        }
-    }
-    const auto type = role == Role::Consumer ? RD_KAFKA_CONSUMER : RD_KAFKA_PRODUCER;
-    rd_kafka_t* client = rd_kafka_new(type, conf.get(), why.data(), why.size());
-    if (client == nullptr) return why.data();
-    // The client has taken the configuration over.
-    [[maybe_unused]] const auto* taken = conf.release();
-    rd_kafka_destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
-    return std::nullopt;
 }
 
 }  // namespace penstock::kafka

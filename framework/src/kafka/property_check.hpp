@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,8 +18,5 @@ bool applies_to(Role role, const std::string& name);
 
 /// What is wrong with the value, as words to follow the property's name. They never quote it.
 std::optional<std::string> check_property(const std::string& name, const std::string& value);
-
-/// Why no client can be made with these, such as a key that its password does not open.
-std::optional<std::string> check_client(Role role, std::map<std::string, std::string> properties);
 
 }  // namespace penstock::kafka
