@@ -1,5 +1,9 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Plugin.cmake)
 
+find_package(CURL 7.85 REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
+
 # Builds the folder NAME as lib/penstock/NAME.so, the target NAME_plugin, linked to the other
 # arguments. A built-in sees nothing of Penstock but the public SDK.
 function(penstock_built_in name)
@@ -17,3 +21,7 @@ function(penstock_built_in name)
 endfunction()
 
 penstock_built_in(jsonl absl::cleanup absl::strings)
+penstock_built_in(forward)
+penstock_built_in(http CURL::libcurl absl::flat_hash_set absl::strings Threads::Threads)
+penstock_built_in(postgres PkgConfig::libpq simdjson::simdjson absl::flat_hash_map absl::strings
+                  absl::time Threads::Threads)
