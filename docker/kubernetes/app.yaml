@@ -7,6 +7,7 @@ pipelines:
     topics: ["${KAFKA_TOPIC:-orders}"]
     handler:
       plugin: /opt/plugins/libcharge.so
+      config: {greeting: Hello}  # What the handler from `penstock new` reads.
     concurrency: 16
     window: {records: 10000, bytes: 64MiB}
     dead_letter:
