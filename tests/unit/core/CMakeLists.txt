@@ -1,0 +1,1 @@
+penstock_tests(core penstock_core Threads::Threads)
