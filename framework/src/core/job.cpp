@@ -5,6 +5,14 @@
 #include "core/partition.hpp"
 
 namespace penstock::core {
+namespace {
+
+/// A record that emitted is not finished until the broker answers, and may yet fail.
+bool finishes(const Result& result) {
+    return result.verdict == Verdict::Done && (!result.report || result.report->emitted.empty());
+}
+
+}  // namespace
 
 void Job::run(Handler& handler, const Clock& clock) {
     while (Call* call = next_call(clock)) end_call(handler.handle(*call), clock);
@@ -82,10 +90,7 @@ Call* Job::next_record() {
 void Job::end_record(Verdict verdict) {
     Result& result = call_.results.front();
     conclude(result, verdict);
-    // A record that emitted is not finished until the broker answers, and may yet fail.
-    const bool finished =
-        result.verdict == Verdict::Done && (!result.report || result.report->emitted.empty());
-    if (finished || plan_.shape == Shape::Async) return;
+    if (finishes(result) || plan_.shape == Shape::Async) return;
     if (const auto lane = records_[next_ - 1]->lane) stopped_lanes_.push_back(lane);
 }
 
@@ -127,7 +132,7 @@ void Job::end_part(Verdict verdict) {
     for (std::size_t i = 0; i < part_indexes_.size(); ++i) {
         const std::size_t index = part_indexes_[i];
         conclude(results_[index] = std::move(part_results_[i]), verdict);
-        if (results_[index].verdict == Verdict::Done || parts_.empty()) continue;
+        if (parts_.empty() || finishes(results_[index])) continue;
         if (const auto lane = records_[index]->lane) stopped_lanes_.push_back(lane);
     }
 }

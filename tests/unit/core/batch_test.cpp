@@ -71,5 +71,15 @@ TEST(Batch, ALastAttemptFailsAlone) {
     EXPECT_EQ(rig.messages.size(), 1);
 }
 
+TEST(Batch, LaterHalvesLeaveOutAKeyWhoseEmitIsUnanswered) {
+    Rig rig{batches()};
+    rig.emits = {0};
+    rig.fails = {{3, Verdict::Reject}};
+    rig.feed("a b a c");
+    EXPECT_EQ(rig.work(), "0,1,2,3 0,1 3");
+    rig.deliver();
+    EXPECT_EQ(rig.work(), "2");
+}
+
 }  // namespace
 }  // namespace penstock::core
