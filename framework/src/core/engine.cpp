@@ -17,6 +17,12 @@ bool has_records_in_use(const Partition* partition) {
     return false;
 }
 
+/// Whether giving it up wastes no call, dead letter or operator's skip.
+bool can_be_read_again(const Record& record) {
+    return (record.stage <= Stage::Parked || record.stage == Stage::BackingOff) &&
+           !record.condemned;
+}
+
 }  // namespace
 
 Engine::Engine(const Options& options, Port& port, Completions& completions, std::uint64_t seed)
@@ -227,8 +233,8 @@ void Engine::review_loans() {
     }
 }
 
-/// Cuts a stalled partition back to an equal part of the window, by giving up its newest records
-/// that have never run. They are read again when it has room.
+/// Cuts a stalled partition back to an equal part of the window, by giving up its newest records.
+/// They are read again when it has room, and those that had failed count their attempts anew.
 void Engine::recall_loan(Partition& partition) {
     const Load part = window_.equal_part();
     Load used = partition.share.used;
@@ -240,7 +246,7 @@ void Engine::recall_loan(Partition& partition) {
          record != partition.tracker.unfinished().first() &&
          (used.records > part.records || used.bytes > part.bytes);
          record = record->previous) {
-        if (record->stage > Stage::Parked || record->history || record->condemned) break;
+        if (!can_be_read_again(*record)) break;
         used = {used.records - 1, used.bytes - record->bytes};
         cut = record;
     }

@@ -44,5 +44,13 @@ TEST(Loan, WhatWasFinishedAboveTheCutDoesNotRunAgain) {
     EXPECT_EQ(rig.work_after(1min), "0 1 2 3 4 6");
 }
 
+TEST(Loan, IsRecalledAlsoFromRecordsThatKeepFailing) {
+    Rig rig{{.window = {8, 1000}}};
+    for (int i = 0; i < 8; ++i) rig.fails[i] = Verdict::Reject;
+    rig.fill("_");
+    crowd(rig);
+    EXPECT_EQ(rig.fill("b", 1), 4);
+}
+
 }  // namespace
 }  // namespace penstock::core
