@@ -11,8 +11,11 @@ constexpr Duration review_interval = std::chrono::milliseconds{250};
 constexpr Duration stall = std::chrono::seconds{2};
 
 bool has_records_in_use(const Partition* partition) {
-    for (const Record& record : partition->tracker.unfinished()) {
-        if (record.in_use()) return true;
+    // A call from before a seek can overlap the next owner's like any other.
+    for (const RecordList* list : {&partition->tracker.unfinished(), &partition->abandoned}) {
+        for (const Record& record : *list) {
+            if (record.in_use()) return true;
+        }
     }
     return false;
 }

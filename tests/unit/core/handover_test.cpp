@@ -126,5 +126,17 @@ TEST(Handover, TheNextOwnerRunsExactlyWhatWasUnfinished) {
     }
 }
 
+TEST(Handover, WaitsForACallFromBeforeASeek) {
+    Rig rig;
+    rig.feed("a");
+    Job& call = rig.begin();
+    rig.engine.seek(*rig.partitions[0], 0);
+    rig.release();
+    rig.answer();
+    EXPECT_FALSE(rig.engine.take_released());
+    rig.end(call);
+    EXPECT_TRUE(rig.engine.take_released());
+}
+
 }  // namespace
 }  // namespace penstock::core
