@@ -33,13 +33,19 @@ std::size_t weight(const Message& message) {
     return bytes;
 }
 
+/// Where a record goes that has no verdict to act on. A job takes along what waits behind its
+/// leader, and one that was given up must not run again.
+Stage stage_without_verdict(const Record& record) {
+    return abandoned(record) ? Stage::Settled : Stage::Waiting;
+}
+
 /// The later records of the lane must run again, whatever their calls report.
 void void_followers(const Record& failed) {
     for (Record* record = failed.next_in_lane; record != nullptr && record->stage != Stage::Waiting;
          record = record->next_in_lane) {
         record->verdict = Verdict::None;
         record->voided = record->in_use();
-        if (!record->voided) record->stage = Stage::Waiting;
+        if (!record->voided) record->stage = stage_without_verdict(*record);
     }
 }
 
@@ -168,7 +174,7 @@ void Scheduler::abandon(Partition& partition, std::int64_t offset) {
 void Scheduler::settle(Record& record) {
     record.voided = false;
     if (is_failure(record.verdict)) void_followers(record);
-    record.stage = record.verdict == Verdict::None ? Stage::Waiting : Stage::Settled;
+    record.stage = record.verdict == Verdict::None ? stage_without_verdict(record) : Stage::Settled;
     if (record.leads) advance(&record);
 }
 

@@ -53,5 +53,15 @@ TEST(Truncation, BelowTheCommitMovesItBack) {
     EXPECT_EQ(rig.answer(), "1@4");
 }
 
+TEST(Truncation, ARecordThatIsGoneDoesNotFollowItsKeyIntoARetry) {
+    Rig rig{batches()};
+    rig.feed("a a");
+    Job& call = rig.begin();
+    rig.engine.truncate(*rig.partitions[0], 1);
+    rig.end(call, Verdict::Retry);
+    EXPECT_EQ(rig.work_after(1s), "0");
+    EXPECT_EQ(rig.engine.snapshot().window, Load{});
+}
+
 }  // namespace
 }  // namespace penstock::core
