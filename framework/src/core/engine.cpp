@@ -48,7 +48,7 @@ Time Engine::step() {
     const bool was_committing = committer_.in_flight();
     wake_at = std::min(wake_at, committer_.step(owned_));
     // The committer may have found that a handover has nothing new to send.
-    if (handover_ && !committer_.in_flight()) wake_at = std::min(wake_at, step_handover());
+    if (handover_) wake_at = std::min(wake_at, step_handover());
 
     if (!context_.options.commit.sync || !committer_.in_flight()) {
         wake_at = std::min(wake_at, dispatcher_.dispatch());

@@ -138,5 +138,21 @@ TEST(Handover, WaitsForACallFromBeforeASeek) {
     EXPECT_TRUE(rig.engine.take_released());
 }
 
+TEST(Handover, DoesNotWaitForAnotherPartitionsCommit) {
+    Rig rig;
+    rig.assign(1);
+    rig.feed("a");
+    rig.work();
+    rig.pass(1s);
+    rig.feed("a");
+    rig.feed("a", 1);
+    rig.fails = {{1, Verdict::Retry}};
+    rig.work();
+    rig.release();
+    EXPECT_EQ(rig.answer(), "0@1");
+    EXPECT_TRUE(rig.engine.take_released());
+    EXPECT_EQ(rig.answer(), "1@1");
+}
+
 }  // namespace
 }  // namespace penstock::core
