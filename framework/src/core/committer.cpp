@@ -56,7 +56,8 @@ void Committer::answered(const CommitAnswer& answer) {
     hold_until_ = context_.now + std::chrono::milliseconds{20 << std::min(failures_++, 5U)};
 }
 
-void Committer::forget(const Partition& partition) {
+void Committer::forget(Partition& partition) {
+    partition.tenure->committed_metadata.reset();
     for (Commit& commit : commits_) {
         if (commit.partition == &partition) commit.partition = nullptr;
     }

@@ -25,8 +25,9 @@ public:
     /// Makes one due now.
     void request() { due_at_ = Time::min(); }
     void answered(const CommitAnswer& answer);
-    /// The partition's assignment is over, so the answer in flight says nothing about its next.
-    void forget(const Partition& partition);
+    /// The partition's assignment is over or its log was cut, so nothing that was sent before,
+    /// answered or not, can stand in for its next commit.
+    void forget(Partition& partition);
 
     [[nodiscard]] bool in_flight() const { return sent_at_.has_value(); }
     /// Whether the broker is known to hold the partition's present state.

@@ -155,6 +155,8 @@ void Engine::lose_to_retention(Partition& partition, std::int64_t offset) {
 
 void Engine::truncate(Partition& partition, std::int64_t offset) {
     ++partition.totals->truncations;
+    // The offset that the broker holds may come round again, but in another leader epoch.
+    committer_.forget(partition);
     dispatcher_.recall();
     if (offset <= partition.tracker.commit_point()) return seek(partition, offset);
     scheduler_.abandon(partition, std::min(offset, partition.tracker.next()));

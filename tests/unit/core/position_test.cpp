@@ -63,5 +63,17 @@ TEST(Truncation, ARecordThatIsGoneDoesNotFollowItsKeyIntoARetry) {
     EXPECT_EQ(rig.engine.snapshot().window, Load{});
 }
 
+TEST(Truncation, AnOffsetThatComesRoundAgainIsCommittedAgain) {
+    Rig rig;
+    rig.feed("a");
+    rig.work();
+    rig.pass(1s);
+    rig.engine.truncate(*rig.partitions[0], 0);
+    rig.feed("b");
+    rig.work();
+    EXPECT_EQ(rig.answer(), "0@1");
+    EXPECT_EQ(rig.answer(), "0@1");
+}
+
 }  // namespace
 }  // namespace penstock::core
