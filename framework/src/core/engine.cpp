@@ -155,6 +155,9 @@ void Engine::lose_to_retention(Partition& partition, std::int64_t offset) {
 
 void Engine::truncate(Partition& partition, std::int64_t offset) {
     ++partition.totals->truncations;
+    // The operator meant the records that are gone, not those that will have their offsets.
+    auto& condemned = partition.tenure->condemned;
+    condemned.erase(condemned.lower_bound(offset), condemned.end());
     // The offset that the broker holds may come round again, but in another leader epoch.
     committer_.forget(partition);
     dispatcher_.recall();

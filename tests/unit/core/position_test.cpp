@@ -75,5 +75,15 @@ TEST(Truncation, AnOffsetThatComesRoundAgainIsCommittedAgain) {
     EXPECT_EQ(rig.answer(), "0@1");
 }
 
+TEST(Truncation, ASkipDoesNotPassToTheRecordThatReusesItsOffset) {
+    Rig rig;
+    rig.feed("a");
+    rig.partitions[0]->tenure->log_end = 2;
+    ASSERT_FALSE(rig.skip(1).refused);
+    rig.engine.truncate(*rig.partitions[0], 0);
+    rig.feed("x y");
+    EXPECT_EQ(rig.work(), "0 1");
+}
+
 }  // namespace
 }  // namespace penstock::core
