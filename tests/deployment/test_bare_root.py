@@ -85,6 +85,7 @@ def inside(root: Path, variables: dict[str, str], *arguments: str) -> list[str]:
     return ["unshare", "--mount", "sh", "-ec", script, "sh", *settings, "penstock", *arguments]
 
 
+@pytest.mark.timeout(1200)  # debootstrap takes minutes.
 def test_the_package_runs_read_only_under_an_arbitrary_user(lab, root, tmp_path):
     topic, group = lab.topic(3), lab.group()
     letters = lab.topic(name=f"{topic.name}.dlq")
