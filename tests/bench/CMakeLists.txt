@@ -1,6 +1,5 @@
 find_package(CURL REQUIRED)
 find_package(fmt CONFIG REQUIRED)
-find_package(mimalloc CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 
 add_library(bench_work STATIC native/work.cpp)
@@ -14,15 +13,13 @@ add_executable(bench_tool native/main.cpp native/generate.cpp native/bare_loops.
 target_link_libraries(bench_tool PRIVATE bench_work bench_client CURL::libcurl fmt::fmt)
 set_target_properties(bench_tool PROPERTIES UNITY_BUILD ON)
 
-add_executable(bench_ceiling native/ceiling.cpp native/allocator.cpp)
-target_link_libraries(bench_ceiling PRIVATE mimalloc bench_work bench_client)
+add_executable(bench_ceiling native/ceiling.cpp)
+target_link_libraries(bench_ceiling PRIVATE penstock_allocator bench_work bench_client)
 
 foreach(shape single batch async)
   add_library(bench_${shape} MODULE native/${shape}_plugin.cpp)
   target_link_libraries(bench_${shape} PRIVATE penstock::sdk bench_work)
 endforeach()
 
-if(TARGET penstock::runtime)
-  add_executable(bench_embedded native/embedded.cpp)
-  target_link_libraries(bench_embedded PRIVATE penstock::runtime bench_work)
-endif()
+add_executable(bench_embedded native/embedded.cpp)
+target_link_libraries(bench_embedded PRIVATE penstock::runtime penstock_allocator bench_work)

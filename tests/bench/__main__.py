@@ -46,7 +46,12 @@ def parser() -> argparse.ArgumentParser:
 
     add = result.add_argument_group("experiments, whose figures are not saved").add_argument
     add("--set", dest="pipeline", action=Assign, metavar="KEY=VALUE", help="e.g. window.bytes=8MiB")
-    add("--client", action=Assign, metavar="NAME=VALUE", help="a setting of the rivals; see peers.py")
+    add(
+        "--client",
+        action=Assign,
+        metavar="NAME=VALUE",
+        help="a setting of the rivals; see peers.py",
+    )
     add("--rivals-only", action="store_true", help="leave Penstock out")
     add("--penstock", type=Path, metavar="BINARY", help="in place of the release build")
     add("--baseline", type=Path, metavar="BINARY", help="another build as a rival, without --set")

@@ -40,16 +40,15 @@ def loop(program: Command, extra: Mapping[str, object]) -> Contender:
     return Contender(start)
 
 
-def start_kcat(run: Run, member: int) -> Process:
-    # On the same librdkafka as everyone else: a distribution's is too old to tune.
+def kcat(run: Run) -> list[str]:
+    """Reads the topic, on the others' librdkafka: a distribution's is too old to tune."""
     library = f"LD_PRELOAD={sys.prefix}/lib/librdkafka.so.1"
     tuning = [f"-X{name}={value}" for name, value in prefetch(run, {}).items()]
-    command = ["env", library, "kcat", "-CJqe", "-b", run.brokers, "-t", run.topic, *tuning]
-    return run.spawn("kcat", command, stdout=run.output)
+    return ["env", library, "kcat", "-Cqe", "-b", run.brokers, "-t", run.topic, *tuning]
 
 
 BARE = loop([TOOL, "bare"], {})
 CEILING = loop([BUILD / "bin" / "bench_ceiling"], CEILING_PREFETCH)
 BARE_FORWARD = loop([TOOL, "forward"], {})
 BARE_HTTP = loop([TOOL, "http"], {})
-KCAT = Contender(start_kcat)
+KCAT = Contender(lambda run, _: run.spawn("kcat", [*kcat(run), "-J"], stdout=run.output))

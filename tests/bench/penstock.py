@@ -129,7 +129,10 @@ def explain(run: Run, command: list[str | Path]) -> None:
     board = shlex.quote(str(run.board.path))
     reset = f"truncate -s 0 {board} && truncate -s {run.board.size} {board}"
     again = f"BENCH_GROUP=again-$RANDOM {shlex.join(map(str, command))}"
-    print(f"to repeat this run (add --until-end to have it stop):\n  {reset} && {again}", file=sys.stderr)
+    print(
+        f"to repeat this run (add --until-end to have it stop):\n  {reset} && {again}",
+        file=sys.stderr,
+    )
 
 
 def launch(run: Run, member: int, program: list[str | Path], overridden: bool = True) -> Process:

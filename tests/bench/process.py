@@ -4,6 +4,7 @@ import re
 import subprocess
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from bench.job import RunFailed
@@ -33,16 +34,11 @@ class Process:
         self._cpu = self._peak_kib = 0.0
 
     def cpu_seconds(self) -> float:
-        """Once it has exited, this and the peak keep their last reading."""
-        if self._child.returncode is None:
-            self._cpu = cpu_seconds(self.pid)
+        self._read_usage()
         return self._cpu
 
     def peak_rss_mib(self) -> float:
-        if self._child.returncode is None:
-            status = Path(f"/proc/{self.pid}/status").read_text()
-            if peak := re.search(r"VmHWM:\s*(\d+)", status):
-                self._peak_kib = float(peak[1])
+        self._read_usage()
         return self._peak_kib / 1024
 
     def received_bytes(self, peer: str) -> int:
@@ -52,6 +48,7 @@ class Process:
 
     def running(self) -> bool:
         """Raises if it has failed."""
+        self._read_usage()
         if code := self._child.poll():
             tail = " | ".join(self.log.read_text(errors="replace").splitlines()[-4:])
             raise RunFailed(f"{self.log.stem} exited with {code}: {tail}")
@@ -63,3 +60,11 @@ class Process:
     def kill(self) -> None:
         self._child.kill()
         self._child.wait()
+
+    def _read_usage(self) -> None:
+        """Once the process has gone, the last reading stands."""
+        with suppress(OSError):
+            self._cpu = cpu_seconds(self.pid)
+            status = Path(f"/proc/{self.pid}/status").read_text()
+            if peak := re.search(r"VmHWM:\s*(\d+)", status):
+                self._peak_kib = float(peak[1])

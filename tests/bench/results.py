@@ -27,6 +27,7 @@ def load(path: Path) -> list[Round]:
 
 
 def append(path: Path, new: Round) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".new")
     draft.write_text(json.dumps([asdict(saved) for saved in (*load(path), new)], indent=1))
     draft.replace(path)
@@ -59,7 +60,9 @@ class RowResults:
         """Penstock's figure against the rival's, in each round that both completed."""
         both = (each.runs for each in self.rounds(rival) if {SUBJECT, rival} <= each.runs.keys())
         pairs = [(runs[SUBJECT][figure], runs[rival][figure]) for runs in both]
-        return [ours / theirs if by == "ratio" else ours - theirs for ours, theirs in pairs]
+        if by == "difference":
+            return [ours - theirs for ours, theirs in pairs]
+        return [ours / theirs for ours, theirs in pairs if theirs]
 
     def best_peer(self) -> str | None:
         headline = self.row.headline

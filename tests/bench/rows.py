@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatch
 
-from bench import fresh, live, operating, sinks
+from bench import fresh, live, operating, postgres, sinks
 from bench.job import Job, Shape
 from bench.loops import BARE, BARE_FORWARD, BARE_HTTP, CEILING, KCAT
 from bench.peers import FRANZ_GO, PARALLEL_CONSUMER, SPRING
@@ -230,6 +230,14 @@ PLUGINS = [
         # The bare loop keeps no order, so only its count can be checked.
         {"bare": Entry(BARE_HTTP, Job(STANDARD, concurrency=64, ordering="none"))},
         measure=sinks.over_http,
+    ),
+    Row(
+        "plugins-postgres",
+        "`postgres` into a table with a primary key, from start to exit",
+        Job(Shape(1_500_000), builtin="postgres"),
+        [Target("rate", 0.7, "psql")],
+        {"psql": Entry(postgres.PSQL)},
+        measure=postgres.into_table,
     ),
     Row(
         "plugins-forward",

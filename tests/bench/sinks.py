@@ -32,14 +32,7 @@ def over_http(run: Run) -> Figures:
 def until_exit(run: Run) -> Figures:
     """Times a whole process, start-up included, since nothing outside sees its first record."""
     worker = run.start()
-
-    def exited() -> bool:
-        # Neither can be read afterwards.
-        worker.cpu_seconds()
-        worker.peak_rss_mib()
-        return not worker.running()
-
-    run.wait("the contender to exit", exited, interval=0.01)
+    run.wait("the contender to exit", lambda: not worker.running(), interval=0.01)
     seconds = (time.time_ns() - worker.started) / 1e9
     records = run.job.shape.records
     return {
