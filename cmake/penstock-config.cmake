@@ -1,7 +1,8 @@
 # find_package(penstock) defines penstock_add_plugin() and these targets:
-#   penstock::sdk      the headers, which are all that a plugin needs
-#   penstock::runtime  libpenstock, for <penstock/app.hpp> and <penstock/testing.hpp>
-#   penstock::cli      the command
+#   penstock::sdk        the headers, which are all that a plugin needs
+#   penstock::runtime    libpenstock, for <penstock/app.hpp> and <penstock/testing.hpp>
+#   penstock::allocator  replaces a program's malloc with the command's
+#   penstock::cli        the command
 # Every path is relative to this file, so it serves a build folder and a moved archive alike.
 include(${CMAKE_CURRENT_LIST_DIR}/Plugin.cmake)
 if(TARGET penstock::sdk)
@@ -24,6 +25,11 @@ target_link_libraries(penstock::runtime INTERFACE penstock::sdk)
 # The linker would check libpenstock against the compiler's own libstdc++, which may be older than
 # the one that is loaded with it.
 target_link_options(penstock::runtime INTERFACE LINKER:--allow-shlib-undefined)
+
+# A C++ program may never name malloc itself, and the linker would then drop the library.
+add_library(penstock::allocator INTERFACE IMPORTED)
+target_link_libraries(penstock::allocator INTERFACE
+  -Wl,--push-state,--no-as-needed ${penstock_PREFIX}/lib/libpenstock_malloc.so -Wl,--pop-state)
 
 # An archive carries its libraries, and has no such file.
 include(${CMAKE_CURRENT_LIST_DIR}/penstock-libraries.cmake OPTIONAL)

@@ -6,6 +6,7 @@ function(penstock_module name)
   target_link_libraries(penstock_${name} PUBLIC penstock_sdk ${ARGN})
 endfunction()
 
+add_subdirectory(src/allocator)
 add_subdirectory(src/core)
 add_subdirectory(src/kafka)
 add_subdirectory(src/config)

@@ -68,7 +68,7 @@ def credit(libraries: set[Path], toolchain: Path, folder: Path) -> None:
 
 def main(installation: Path, toolchain: Path) -> None:
     lib = installation / "lib"
-    ours = [installation / "bin/penstock", lib / "libpenstock.so.1", *lib.glob("penstock/*.so")]
+    ours = [installation / "bin/penstock", *(f for f in lib.rglob("*.so*") if not f.is_symlink())]
     libraries = needed_from(toolchain, ours)
     for name, source in libraries.items():
         shutil.copy(source, lib / name)

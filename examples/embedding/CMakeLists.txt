@@ -6,4 +6,4 @@ if(NOT TARGET penstock::sdk)
 endif()
 
 add_executable(tally main.cpp)
-target_link_libraries(tally PRIVATE penstock::runtime)
+target_link_libraries(tally PRIVATE penstock::runtime penstock::allocator)

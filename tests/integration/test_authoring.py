@@ -1,12 +1,15 @@
 """From nothing to a tested plugin, with the system's compilers."""
 
+import json
 import re
 import shutil
+import signal
 
 import pytest
 from support.author import COMPILERS, Author
 from support.build import BUILD, ROOT
 from support.topic import keyed
+from support.waiting import wait_until
 from support.worker import as_yaml
 
 HELLO = {"PLUGIN_FILE": str(BUILD / "examples/hello/libhello.so")}
@@ -94,3 +97,24 @@ def test_a_bad_records_file_is_a_usage_error(author, records, cause):
     result = author.attempt("penstock", "test", HELLO_YAML, records, **HELLO)
     assert result.returncode == 2
     assert cause in result.stderr
+
+
+def test_a_plugins_counter_is_served_under_its_pipeline(lab):
+    topic = lab.topic()
+    topic.produce(keyed(10, value="123"))
+    handler = {"plugin": str(BUILD / "examples/plain-c/libsizes.so")}
+    worker = lab.run(lab.settings(mine={"assign": {topic.name: "all"}, "handler": handler}))
+    wait_until(lambda: worker.metric("plugin_bytes_total", pipeline="mine") == 30)
+
+
+@pytest.mark.parametrize("log_format", ["text", "json"])
+def test_the_last_line_after_a_stack_overflow_names_the_plugin_and_record(lab, log_format):
+    topic = lab.topic()
+    topic.produce(keyed(3, keys=1, value="secret"))
+    handler = {"plugin": str(BUILD / "tests/unit/plugin/libbottomless.so")}
+    settings = lab.settings(p={"assign": {topic.name: "all"}, "handler": handler})
+    worker = lab.run(settings | {"log": {"format": log_format}})
+    assert worker.wait() == -signal.SIGSEGV
+    last = worker.log.splitlines()[-1]
+    message = json.loads(last)["message"] if log_format == "json" else last
+    assert message.endswith(f"plugin bottomless 1 crashed with SIGSEGV on record {topic.name}/0@2")

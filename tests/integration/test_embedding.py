@@ -9,7 +9,7 @@ import pytest
 from support.build import BUILD, ROOT
 from support.topic import keyed
 from support.waiting import PATIENCE, wait_until
-from support.worker import HTTP
+from support.worker import HTTP, as_yaml
 
 TALLY = BUILD / "bin" / "tally"
 
@@ -46,6 +46,17 @@ def test_the_example_serves_metrics_and_commits_when_a_signal_stops_it(lab, tmp_
 
     assert (app.returncode, output) == (0, "1000 records, 5000 bytes\n"), log.read_text()
     assert group.offsets(topic) == topic.log_ends()
+
+
+@pytest.mark.sanitized
+def test_another_thread_resumes_seeks_and_stops_the_app(lab):
+    topic, group = lab.topic(), lab.group()
+    topic.produce(keyed(3, keys=1))
+    pipeline = {"group": group.name, "topics": [topic.name], "handler": {"plugin": "print"}}
+    command = [BUILD / "bin/steered", as_yaml(lab.settings(only=pipeline))]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert (result.returncode, result.stdout) == (0, "resuming 0 1 2 1 2 "), result.stderr
+    assert group.offsets(topic) == [3]
 
 
 def test_a_bad_configuration_reaches_the_program_as_an_exception(tmp_path):

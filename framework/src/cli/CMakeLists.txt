@@ -1,5 +1,3 @@
-add_subdirectory(../allocator ../allocator)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(penstock ${sources})
 target_compile_definitions(penstock PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")

@@ -11,3 +11,13 @@ set_target_properties(penstock_library PROPERTIES
   SOVERSION 1
   INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS penstock_library LIBRARY DESTINATION lib)
+
+# The command's allocator, for programs that choose it. An installation has it as a library.
+add_library(penstock::allocator ALIAS penstock_allocator)
+if(NOT PENSTOCK_SANITIZE)
+  add_library(penstock_malloc SHARED)
+  target_link_libraries(penstock_malloc PRIVATE penstock_allocator)
+  set_target_properties(penstock_malloc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(penstock_library penstock_malloc)
+  install(TARGETS penstock_malloc LIBRARY DESTINATION lib)
+endif()

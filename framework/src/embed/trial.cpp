@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <absl/time/clock.h>
 #include <fmt/format.h>
 #include <penstock/runtime.h>
 
@@ -39,6 +40,7 @@ std::vector<plugin::Sample> samples_of(const penstock_trial& trial) {
     std::vector<plugin::Sample> samples;
     for (const auto& raw : std::span{trial.samples, trial.sample_count}) {
         samples.push_back({plugin::copy(raw.message), raw.partition});
+        if (raw.message.timestamp == 0) samples.back().timestamp = absl::ToUnixMillis(absl::Now());
         if (raw.offset >= 0) samples.back().offset = raw.offset;
     }
     return samples;

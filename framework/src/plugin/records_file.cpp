@@ -6,6 +6,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
+#include <absl/time/clock.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,12 +16,15 @@
 #include <set>
 
 #include "config/text.hpp"
+#include "config/units.hpp"
 #include "plugin/json_text.hpp"
 
 namespace penstock::plugin {
 namespace {
 
 using Bytes = std::optional<std::string>;
+
+constexpr std::int64_t largest = std::int64_t{1} << 62;
 
 template <typename... Arguments>
 [[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -69,7 +73,9 @@ public:
         const Bytes text = bytes_of(json(name));
         if (!text) return std::nullopt;
         std::int64_t value = 0;
-        if (!absl::SimpleAtoi(*text, &value) || value < least || value > most) {
+        // Data frames write a whole number as 3.0.
+        if (!absl::SimpleAtoi(absl::StripSuffix(*text, ".0"), &value) || value < least ||
+            value > most) {
             refuse("{} must be a whole number from {} to {}", name, least, most);
         }
         return value;
@@ -113,6 +119,15 @@ std::string topic_of(const Fields& fields) {
     return topic;
 }
 
+std::int64_t timestamp_of(const Fields& fields) try {
+    const Bytes text = bytes_of(fields.json("timestamp"));
+    if (!text) return absl::ToUnixMillis(absl::Now());
+    if (text->find('-', 1) != std::string::npos) return config::parse_time(*text).value;
+    return *fields.integer("timestamp", -1, largest);
+} catch (const config::Invalid& fault) {
+    refuse("timestamp {}", fault.what());
+}
+
 core::Verdict expected_of(const Fields& fields) {
     using enum core::Verdict;
     const auto name = absl::AsciiStrToLower(fields.bytes("expect").value_or("done"));
@@ -120,6 +135,11 @@ core::Verdict expected_of(const Fields& fields) {
         if (name == name_of(verdict)) return verdict;
     }
     refuse("expect must be done, retry, unavailable or reject");
+}
+
+bool is_blank_or_comment(std::string_view line) {
+    line = absl::StripAsciiWhitespace(line);
+    return line.empty() || line.starts_with('#') || line.starts_with("//");
 }
 
 void add_record(RecordsFile& file, std::string_view line, std::size_t number) {
@@ -138,12 +158,11 @@ void add_record(RecordsFile& file, std::string_view line, std::size_t number) {
     const Fields fields{json,
                         {"key", "value", "headers", "expect", "topic", "partition", "offset",
                          "timestamp", "key_base64", "value_base64"}};
-    constexpr std::int64_t largest = std::int64_t{1} << 62;
     Sample sample{{.topic = topic_of(fields),
                    .key = fields.bytes("key"),
                    .value = fields.bytes("value"),
                    .headers = headers_of(fields.json("headers")),
-                   .timestamp = fields.integer("timestamp", -1, largest).value_or(0)}};
+                   .timestamp = timestamp_of(fields)}};
     sample.partition = static_cast<std::int32_t>(
         fields.integer("partition", 0, std::numeric_limits<std::int32_t>::max()).value_or(0));
     sample.offset = fields.integer("offset", 0, largest);
@@ -166,19 +185,21 @@ RecordsFile parse_records(std::string_view text, const std::string& name) {
     std::set<core::TopicPartition> partitions;
     std::size_t number = 0;
     const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
-    for (std::string_view line : absl::StrSplit(text, line_end)) try {
+    try {
+        for (std::string_view line : absl::StrSplit(text, line_end)) {
             ++number;
             // On any line, since files get joined.
             absl::ConsumePrefix(&line, "\xEF\xBB\xBF");
-            if (absl::StripAsciiWhitespace(line).empty()) continue;
+            if (is_blank_or_comment(line)) continue;
             add_record(file, line, number);
             partitions.insert({file.samples.back().topic, file.samples.back().partition});
             if (partitions.size() > RecordsFile::most_partitions) {
                 refuse("is past the limit of {} partitions", RecordsFile::most_partitions);
             }
-        } catch (const std::invalid_argument& fault) {
-            throw RecordsError{fmt::format("{}:{}: {}", name, number, fault.what())};
         }
+    } catch (const std::invalid_argument& fault) {
+        throw RecordsError{fmt::format("{}:{}: {}", name, number, fault.what())};
+    }
     if (file.samples.empty()) throw RecordsError{name + ": holds no records"};
     return file;
 }

@@ -15,7 +15,7 @@ struct penstock_plugin;
 
 namespace penstock::plugin {
 
-/// A record for a trial. With no topic it is of the pipeline's first, and with no timestamp of now.
+/// A record for a trial. With no topic it is of the pipeline's first.
 struct Sample : core::Message {
     std::int32_t partition = 0;
     /// By default, one past the sample before it in its partition.

@@ -1,10 +1,10 @@
 #include "plugin/trial_feed.hpp"
 
-#include <absl/time/clock.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "plugin/bytes.hpp"
 
@@ -20,15 +20,15 @@ std::string first_topic(const config::Pipeline& pipeline) {
 
 TrialFeed::TrialFeed(const config::Pipeline& pipeline, std::span<const Sample> samples,
                      std::span<Fate> fates)
-    : samples_{samples}, fates_{fates}, now_{absl::ToUnixMillis(absl::Now())} {
+    : samples_{samples}, fates_{fates} {
     for (std::size_t i = 0; i < samples.size(); ++i) {
         const Sample& sample = samples[i];
         const core::TopicPartition id{sample.topic.empty() ? first_topic(pipeline) : sample.topic,
                                       sample.partition};
-        auto& entries = logs_[id].entries;
-        const auto offset = sample.offset.value_or(entries.empty() ? 0 : entries.back().offset + 1);
-        entries.push_back({static_cast<std::int64_t>(i), offset});
-        fates[i].id = fmt::format("{}@{}", id.name(), offset);
+        Log& log = logs_[id];
+        log.last_offset = sample.offset.value_or(log.last_offset + 1);
+        entries_.push_back({&log, log.last_offset});
+        fates[i].id = fmt::format("{}@{}", id.name(), log.last_offset);
     }
 }
 
@@ -41,62 +41,62 @@ std::vector<core::TopicPartition> TrialFeed::partitions() const {
 
 void TrialFeed::assign(core::Engine& engine, const Assigned& partition) {
     Log& log = logs_.at(partition.id);
-    std::erase_if(log.entries, [&](Entry entry) {
-        if (entry.offset >= partition.start.value_or(0)) return false;
-        fates_[static_cast<std::size_t>(entry.index)].reason = "on_assigned started after it";
-        return true;
-    });
+    log.start = partition.start.value_or(0);
     log.partition = &engine.assign(partition.id, {}, std::nullopt);
 }
 
 void TrialFeed::fill(core::Engine& engine) {
-    for (auto& [id, log] : logs_) {
-        while (log.next < log.entries.size() && engine.room(*log.partition) > 0) {
-            admit(engine, *log.partition, log.entries[log.next++]);
+    for (; next_ < entries_.size(); ++next_) {
+        const auto [log, offset] = entries_[next_];
+        if (offset < log->start) {
+            fates_[next_].reason = "on_assigned started after it";
+        } else if (!admitted(next_)) {
+            if (engine.room(*log->partition) == 0) return;
+            admit(engine, next_);
         }
     }
 }
 
-void TrialFeed::admit(core::Engine& engine, core::Partition& partition, Entry entry) const {
-    const Sample& sample = samples_[static_cast<std::size_t>(entry.index)];
+bool TrialFeed::admitted(std::size_t index) const {
+    const auto [log, offset] = entries_[index];
+    return offset >= log->start && std::cmp_less(index, log->partition->tracker.next());
+}
+
+void TrialFeed::admit(core::Engine& engine, std::size_t index) const {
+    const Sample& sample = samples_[index];
+    core::Partition& partition = *entries_[index].log->partition;
     const auto headers = lend(sample.headers);
     const penstock_record view{.key = lend(sample.key),
                                .value = lend(sample.value),
-                               .offset = entry.offset,
-                               .timestamp = sample.timestamp == 0 ? now_ : sample.timestamp,
+                               .offset = entries_[index].offset,
+                               .timestamp = sample.timestamp,
                                .topic = partition.id.topic.c_str(),
                                .partition = partition.id.partition,
                                .headers = headers.data(),
                                .header_count = headers.size()};
-    engine.admit(partition, {.view = view, .position = entry.index});
+    engine.admit(partition, {.view = view, .position = static_cast<std::int64_t>(index)});
 }
 
 void TrialFeed::refetch(const core::Partition& partition) {
-    Log& log = logs_.at(partition.id);
-    const auto next =
-        std::ranges::lower_bound(log.entries, partition.tracker.next(), {}, &Entry::index);
-    log.next = static_cast<std::size_t>(next - log.entries.begin());
+    next_ = std::min(next_, static_cast<std::size_t>(partition.tracker.next()));
 }
 
 bool TrialFeed::finished() const {
-    return std::ranges::all_of(logs_, [](const auto& each) {
-        const Log& log = each.second;
-        return log.next == log.entries.size() &&
-               log.partition->tracker.unfinished().first() == nullptr;
-    });
+    return next_ == entries_.size() && std::ranges::all_of(logs_, [](const auto& each) {
+               return each.second.partition->tracker.unfinished().first() == nullptr;
+           });
 }
 
 std::vector<std::size_t> TrialFeed::finished_samples() const {
-    std::vector<std::size_t> indexes;
+    std::set<std::size_t> unfinished;
     for (const auto& [id, log] : logs_) {
-        std::set<std::int64_t> unfinished;
         for (const core::Record& record : log.partition->tracker.unfinished()) {
-            unfinished.insert(record.position);
+            unfinished.insert(static_cast<std::size_t>(record.position));
         }
-        for (const Entry entry : std::span{log.entries}.first(log.next)) {
-            if (unfinished.contains(entry.index)) continue;
-            indexes.push_back(static_cast<std::size_t>(entry.index));
-        }
+    }
+    std::vector<std::size_t> indexes;
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+        if (admitted(i) && !unfinished.contains(i)) indexes.push_back(i);
     }
     return indexes;
 }

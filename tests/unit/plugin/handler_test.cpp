@@ -58,6 +58,19 @@ TEST(Handler, RecordsBeyondTheWindowRunInTheOrderGiven) {
     EXPECT_EQ(seen, expected);
 }
 
+TEST(Handler, PartitionsAreReadInTheOrderGiven) {
+    std::vector<Sample> samples(3, sample("key", "ok"));
+    samples[0].partition = samples[2].partition = 1;
+    samples[2].key = "other";
+    std::string seen;
+    const auto note = [&](const Record& record, Context&) {
+        seen += record.id() + ' ';
+        return done();
+    };
+    trial_of(note, samples);
+    EXPECT_EQ(seen, "t/1@0 t/0@0 t/1@1 ");
+}
+
 TEST(Handler, SeesTheRecordWithNullApartFromEmpty) {
     const Sample given{
         {"orders", std::nullopt, "", {{"h", "1"}, {"n", {}}, {"h", "2"}}, 99}, 3, 42};

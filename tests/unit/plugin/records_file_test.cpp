@@ -35,6 +35,14 @@ TEST(RecordsFile, APayloadWrittenAsJsonKeepsItsExactText) {
     EXPECT_EQ(read.headers.at(0).value, "1");
 }
 
+TEST(RecordsFile, ReadsCommentsTimesAndNumbersAsPeopleWriteThem) {
+    const Sample read = only_sample(
+        "# orders\n // typed\n"
+        R"({"partition": 3.0, "offset": "9", "timestamp": "1970-01-01T01:00:02+01:00"})");
+    EXPECT_EQ(std::tuple(read.partition, read.offset, read.timestamp), std::tuple(3, 9, 2000));
+    EXPECT_EQ(only_sample(R"({"timestamp": 0})").timestamp, 0);
+}
+
 TEST(RecordsFile, ReadsTheSameHoweverItWasSaved) {
     for (const std::string end : {"\n", "\r\n", "\r"}) {
         std::string text = R"({"value": "a"})";
