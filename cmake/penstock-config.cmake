@@ -21,7 +21,7 @@ add_library(penstock::runtime SHARED IMPORTED)
 set_target_properties(penstock::runtime PROPERTIES
   IMPORTED_LOCATION ${penstock_PREFIX}/lib/libpenstock.so.1
   IMPORTED_SONAME libpenstock.so.1)
-target_link_libraries(penstock::runtime INTERFACE penstock::sdk)
+target_link_libraries(penstock::runtime INTERFACE penstock::sdk -pthread)
 # The linker would check libpenstock against the compiler's own libstdc++, which may be older than
 # the one that is loaded with it.
 target_link_options(penstock::runtime INTERFACE LINKER:--allow-shlib-undefined)

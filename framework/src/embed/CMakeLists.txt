@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(penstock_library SHARED ${sources})
 add_library(penstock::runtime ALIAS penstock_library)
-target_link_libraries(penstock_library PUBLIC penstock_sdk
+target_link_libraries(penstock_library PUBLIC penstock_sdk Threads::Threads
                       PRIVATE penstock_runtime penstock_observe penstock_plugin penstock_config)
 # It exports its C interface and nothing else, so none of its C++ can meet a user's.
 target_link_options(penstock_library PRIVATE
