@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/Plugin.cmake)
-
 find_package(CURL 7.85 REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)

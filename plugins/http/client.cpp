@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include <stdexcept>
 #include <utility>
 
 namespace http {
@@ -22,6 +23,7 @@ void allow_many_sockets() {
 }  // namespace
 
 Client::Client(penstock::Setup& setup) : endpoint_{setup} {
+    if (set_up_ != CURLE_OK) throw std::runtime_error{curl_easy_strerror(set_up_)};
     allow_many_sockets();
     // An option that libcurl refuses then stops the start, and not each record.
     idle_.push_back(&transfers_.emplace_back(endpoint_));

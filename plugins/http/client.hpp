@@ -32,6 +32,8 @@ private:
     void finish_cancelled();
     void finish(Transfer& transfer, CURLcode result);
 
+    /// First, since libcurl must be set up before any other use.
+    CURLcode set_up_ = curl_global_init(CURL_GLOBAL_DEFAULT);
     Endpoint endpoint_;
     EventLoop loop_;
     std::deque<Transfer> transfers_;

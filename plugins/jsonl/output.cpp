@@ -53,12 +53,21 @@ Output::Output(penstock::Setup& setup) : log_{setup.log()} {
     const std::string path = setup.config().string("path", "-");
     if (path == "-") {
         file_.number = checked(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "use");
+    } else if (setup.validating()) {
+        check_writable(setup.resolve(path));
+        return;
     } else {
         open(setup.resolve(path));
     }
     struct stat status{};
     checked(fstat(file_.number, &status), "examine");
     durable_ = S_ISREG(status.st_mode);
+}
+
+void Output::check_writable(const std::string& path) {
+    name_ = path;
+    const std::filesystem::path file = path;
+    checked(access((exists(file) ? file : file.parent_path()).c_str(), W_OK), "write to");
 }
 
 void Output::open(const std::string& path) {

@@ -30,6 +30,7 @@ private:
         int number = -1;
     };
 
+    void check_writable(const std::string& path);
     void open(const std::string& path);
     void append(std::string_view text);
     void mend_last_line();

@@ -46,7 +46,7 @@ class Postgres:
 
         def ready() -> bool:
             assert self.process.poll() is None, self.log
-            return subprocess.run(["pg_isready", "--quiet", "-d", self.dsn]).returncode == 0
+            return subprocess.call(["pg_isready", "--quiet", "-d", self.dsn]) == 0
 
         wait_until(ready, "PostgreSQL to start")
 
