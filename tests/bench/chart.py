@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from html import escape
 
 from bench.report import number
@@ -48,7 +49,7 @@ def svg(rows: Sequence[RowResults]) -> str:
     ]
     for tick in (2.0**power for power in range(low, high + 1)):
         parts.append(stroke(x(tick), TOP - 6, x(tick), bottom, INK if tick == 1 else "#d8dee4"))
-        parts.append(text(x(tick), TOP - 12, "middle", f"{tick:g}×"))
+        parts.append(text(x(tick), TOP - 12, "middle", f"{Fraction(tick)}×"))
     for index, (label, ratios) in enumerate(bars):
         y = TOP + LINE * index + LINE // 2
         middle = statistics.median(ratios)
