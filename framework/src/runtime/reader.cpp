@@ -47,9 +47,12 @@ void Reader::close(std::span<core::Partition* const> partitions) {
 bool Reader::read(core::Time now) {
     for (const auto& feed : feeds_) {
         if (!feed || !feed->arrived.take() || feed->offering_since) continue;
-        if (feed->paused || feed->refetch_at) continue;
-        feed->offering_since = now;
-        offering_.push_back(feed.get());
+        if (feed->paused || feed->refetch_at) {
+            flush(*feed, now);
+        } else {
+            feed->offering_since = now;
+            offering_.push_back(feed.get());
+        }
     }
 
     const std::size_t largest = std::min(kafka::PartitionQueue::largest_read,
@@ -117,8 +120,16 @@ bool Reader::read(Feed& feed, std::size_t most, core::Time now) {
     if (feed.in_rota && (feed.caught_up || station_.consumer.high_watermark(partition.id) <=
                                                partition.tracker.next())) {
         leave_rota(feed);
+        set_paused(feed, false);
     }
     return false;
+}
+
+/// A pause makes what is queued stale, but only reading frees it.
+void Reader::flush(Feed& feed, core::Time now) {
+    if (feed.refetch_at) return feed.queue.discard();
+    // The client drops all that is stale, and gives us what must not be missed: an error.
+    read(feed, 1, now);
 }
 
 void Reader::fail(Feed& feed, kafka::FetchError error, core::Time now) {
@@ -232,11 +243,8 @@ void Reader::set_paused(Feed& feed, bool paused) {
     if (std::exchange(feed.paused, paused) == paused) return;
     if (std::erase(toggled_, &feed) == 0) toggled_.push_back(&feed);
     feed.partition.tenure->awaiting_fetch = paused && feed.in_rota;
-    if (paused) {
-        withdraw(feed);
-    } else {
-        feed.arrived.notify();
-    }
+    if (paused) withdraw(feed);
+    feed.arrived.notify();
 }
 
 /// In two calls for all of them, since each call waits for one of the client's threads.

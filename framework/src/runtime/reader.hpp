@@ -76,6 +76,7 @@ private:
         return *feeds_[partition.index];
     }
     bool read(Feed& feed, std::size_t most, core::Time now);
+    void flush(Feed& feed, core::Time now);
     void fail(Feed& feed, kafka::FetchError error, core::Time now);
     void withdraw(Feed& feed);
     void join_rota(Feed& feed, core::Time now);
