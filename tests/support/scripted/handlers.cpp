@@ -1,5 +1,6 @@
 #include "support/scripted/handlers.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <fstream>
 #include <map>
@@ -74,10 +75,14 @@ public:
     explicit Batched(Stage& stage) : stage_{stage} {}
 
     Outcome handle(Batch& records, Context& context) {
-        for (const Record& record : records) {
-            if (!record.value().starts_with("poison")) continue;
-            Performance performance{stage_, record, records.size()};
-            return perform(performance, context);
+        const auto poison = [](const Record& record) {
+            return record.value().starts_with("poison");
+        };
+        if (std::any_of(records.begin(), records.end(), poison)) {
+            // The first record stands for the call, as no other may start ahead of it.
+            if (auto* entry = stage_.journal.open(records[0].raw(), records.size()))
+                entry->close(false);
+            return reject("scripted rejection");
         }
         failed_.clear();
         for (std::size_t index = 0; index < records.size(); ++index) one(records, index, context);
