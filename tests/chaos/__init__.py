@@ -1,0 +1,1 @@
+"""Three brokers, three workers and a producer, under faults that a seed chooses."""
