@@ -8,18 +8,44 @@
 #include <absl/cleanup/cleanup.h>
 #include <httplib.h>
 
+#include <future>
 #include <mutex>
 #include <set>
 #include <system_error>
 #include <thread>
 
 namespace penstock::observe {
+namespace {
+
+/// A thread for each connection, up to a limit. The library's pool queues a burst of connections
+/// for its one idle thread, so a few silent clients would keep a liveness probe waiting.
+class ThreadEach final : public httplib::TaskQueue {
+public:
+    bool enqueue(std::function<void()> serve) override try {
+        std::erase_if(serving_, [](const auto& each) {
+            return each.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
+        });
+        if (serving_.size() == most_clients) return false;
+        serving_.push_back(std::async(std::launch::async, std::move(serve)));
+        return true;
+    } catch (const std::system_error&) {
+        return false;
+    }
+
+    void shutdown() override { serving_.clear(); }
+
+private:
+    static constexpr std::size_t most_clients = 128;
+
+    std::vector<std::future<void>> serving_;
+};
+
+}  // namespace
 
 class HttpServer::Listener final : public httplib::Server {
 public:
     explicit Listener(HttpServer::Handler handler) {
-        // Threads beyond the first exist only while clients overlap.
-        new_task_queue = [] { return new httplib::ThreadPool{1, 64, 256}; };
+        new_task_queue = [] { return new ThreadEach; };
         // The default is SO_REUSEPORT, under which two workers would share a port unawares.
         set_socket_options([](socket_t socket) {
             const int on = 1;

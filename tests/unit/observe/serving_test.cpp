@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <condition_variable>
+#include <future>
+
 #include "observe/control_protocol.hpp"
 #include "observe/exposition.hpp"
 
@@ -13,6 +16,28 @@ TEST(HttpServer, TwoNeverShareAPort) {
     const HttpServer first{"127.0.0.1", 0, handler};
     EXPECT_THAT([&] { HttpServer("127.0.0.1", first.port(), handler); },
                 testing::ThrowsMessage<std::runtime_error>(HasSubstr("already in use")));
+}
+
+TEST(HttpServer, NoClientOfABurstWaitsForAnother) {
+    constexpr int clients = 16;
+    std::mutex mutex;
+    std::condition_variable changed;
+    int arrived = 0;
+    const auto meet = [&](const Request&) {
+        std::unique_lock lock{mutex};
+        ++arrived;
+        changed.notify_all();
+        const auto all_here = [&] { return arrived == clients; };
+        return Response{changed.wait_for(lock, std::chrono::seconds{20}, all_here) ? 200 : 500};
+    };
+    const std::filesystem::path socket = testing::TempDir() + "burst-" + std::to_string(getpid());
+    const HttpServer server{socket, meet};
+
+    std::array<std::future<Response>, clients> answers;
+    for (auto& each : answers)
+        each = std::async(std::launch::async, ask, socket, Request{"POST", "/"});
+    for (auto& each : answers) EXPECT_EQ(each.get().code, 200);
+    std::filesystem::remove(socket);
 }
 
 TEST(ControlProtocol, CarriesACommandUnchanged) {
