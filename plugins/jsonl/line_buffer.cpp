@@ -14,12 +14,12 @@ using Word = std::uint64_t;
 
 constexpr Word each_byte(unsigned char byte) { return 0x0101010101010101ULL * byte; }
 
-/// How many of the eight bytes at `text` come before the first that needs an escape. A borrow can
+/// How many of `text`'s first eight bytes come before the first that needs an escape. A borrow can
 /// set a false mark, but only after a true one.
-std::size_t plain_prefix(const char* text) {
+std::size_t plain_prefix(std::string_view text) {
     static_assert(std::endian::native == std::endian::little);
     Word word = 0;
-    std::memcpy(&word, text, sizeof word);
+    std::memcpy(&word, text.data(), sizeof word);
     const auto below = [](Word bytes, unsigned char limit) {
         return (bytes - each_byte(limit)) & ~bytes & each_byte(0x80);
     };
@@ -68,7 +68,7 @@ void LineBuffer::put_escape(char c) {
 
 void LineBuffer::put_escaped(std::string_view text) {
     while (text.size() >= sizeof(Word)) {
-        const std::size_t plain = plain_prefix(text.data());
+        const std::size_t plain = plain_prefix(text);
         std::memcpy(end_, text.data(), sizeof(Word));
         end_ += plain;
         text.remove_prefix(plain);

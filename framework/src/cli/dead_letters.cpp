@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// As the `jsonl` plugin does, so that `penstock test` can read the line.
+/// In the format of the `jsonl` plugin.
 void put(Json& object, const std::string& name, std::string_view bytes) {
     if (is_null(bytes)) {
         object[name] = nullptr;
