@@ -110,11 +110,16 @@ void Dispatcher::describe(Snapshot& snapshot) const {
         !scheduler_.ready().empty() && rate_limited_at_ + std::chrono::seconds{1} > context_.now;
 }
 
+bool Dispatcher::worker_free() const {
+    const Options& options = context_.options;
+    return (options.shape == Shape::Async ? async_.size() : jobs_out()) < options.concurrency;
+}
+
 bool Dispatcher::has_capacity() const {
     const Options& options = context_.options;
     if (scheduler_.unanswered_bytes() > options.window.bytes / 2) return false;
-    if (options.shape == Shape::Async) return async_.size() < options.concurrency;
-    return jobs_.size() - idle_.size() < options.concurrency + spare_jobs();
+    if (options.shape == Shape::Async) return worker_free();
+    return jobs_out() < options.concurrency + spare_jobs();
 }
 
 /// The most records that the next job may hold.
@@ -153,7 +158,7 @@ bool Dispatcher::batch_is_due(std::size_t limit, Time& wake_at) const {
     });
     if (full) return true;
     // A short batch may as well grow until a worker is free.
-    if (jobs_.size() - idle_.size() >= options.concurrency) return false;
+    if (!worker_free()) return false;
     const Time due_at = scheduler_.ready().front().admitted_at + options.batch.linger;
     if (due_at <= context_.now || window_.full()) return true;
     wake_at = due_at;

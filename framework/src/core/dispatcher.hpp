@@ -34,8 +34,8 @@ public:
 
     /// How many jobs it keeps queued beyond those that workers are running.
     [[nodiscard]] std::size_t spare_jobs() const;
-    /// Whether another job could be handed out, if there were records for it.
-    [[nodiscard]] bool has_capacity() const;
+    /// Whether `concurrency` allows one more call than have been handed out.
+    [[nodiscard]] bool worker_free() const;
     void describe(Snapshot& snapshot) const;
 
 private:
@@ -49,6 +49,8 @@ private:
         std::size_t seen = 0;
     };
 
+    [[nodiscard]] std::size_t jobs_out() const { return jobs_.size() - idle_.size(); }
+    [[nodiscard]] bool has_capacity() const;
     [[nodiscard]] std::size_t allowance(Time& wake_at);
     [[nodiscard]] bool batch_is_due(std::size_t limit, Time& wake_at) const;
     Tracked& blank_job();

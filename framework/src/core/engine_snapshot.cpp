@@ -27,7 +27,7 @@ Blocker describe_blocker(const Record& record) {
 
 }  // namespace
 
-bool Engine::starved() const { return scheduler_.ready().empty() && dispatcher_.has_capacity(); }
+bool Engine::starved() const { return scheduler_.ready().empty() && dispatcher_.worker_free(); }
 
 Snapshot Engine::snapshot() const {
     Snapshot result{.taken_at = context_.now,

@@ -218,8 +218,10 @@ core::Time Reader::rotate(core::Time now) {
     if (!rota_.contended()) return next;
 
     const bool starved = station_.engine.starved();
-    const auto changes = rota_.rotate(
-        now, [&](std::size_t index) { return starved && feeds_[index]->offering_since; });
+    const auto changes = rota_.rotate(now, [&](std::size_t index) {
+        const Feed& feed = *feeds_[index];
+        return starved && feed.offering_since && station_.engine.room(feed.partition) == 0;
+    });
     for (const std::size_t index : changes.stop) set_paused(*feeds_[index], true);
     for (const std::size_t index : changes.start) set_paused(*feeds_[index], false);
     return std::min(next, now + core::PrefetchRota::shortest_turn);
