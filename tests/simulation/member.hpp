@@ -28,7 +28,7 @@ public:
     core::Engine& engine();
     /// Acts after a delay, if the member is still alive.
     template <typename Action>
-    void after(Duration delay, Action action) {
+    void after(Duration delay, const Action& action) {
         world_.timeline.after(delay, [this, action] {
             if (alive_) action();
         });

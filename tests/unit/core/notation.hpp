@@ -18,8 +18,10 @@ inline constexpr Time dawn{1h};
 /// A record at that offset. The key "_" is null.
 inline Incoming incoming(std::int64_t offset, std::string_view key = "_",
                          std::string_view value = "") {
-    const auto key_bytes = key == "_" ? penstock_bytes{} : penstock_bytes{key.data(), key.size()};
-    return {.view = {key_bytes, {value.data(), value.size()}, offset, 0, "in"}, .position = offset};
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
+    const auto bytes = [](std::string_view all) { return penstock_bytes{all.data(), all.size()}; };
+    return {.view = {key == "_" ? penstock_bytes{} : bytes(key), bytes(value), offset, 0, "in"},
+            .position = offset};
 }
 
 /// "3 +5..7" is offset 3, with 5 and 6 finished as well.
