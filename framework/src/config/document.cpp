@@ -230,9 +230,7 @@ std::string explain(const YAML::Exception& fault, std::string_view line) {
 
 Node read_document(const std::string& yaml, const std::string& name,
                    const std::filesystem::path& directory, Report& report) {
-    std::string text;
-    report.attempt(name, "the file", [&] { text = plain_text(yaml); });
-    report.throw_if_failed();
+    const auto text = settings_text(yaml, name, report);
     // Without an end marker, yaml-cpp lets an unclosed quote swallow the rest of the file.
     std::istringstream stream{text + (text.ends_with('\n') ? "...\n" : "\n...\n")};
     TreeBuilder builder{name, directory, report};

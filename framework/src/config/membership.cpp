@@ -19,6 +19,8 @@ using std::chrono::milliseconds;
 /// The defaults of both Java's client and librdkafka.
 constexpr std::int64_t default_session_ms = 45'000;
 constexpr std::int64_t default_heartbeat_ms = 3'000;
+/// What the Kafka layer uses if none is given.
+constexpr std::int64_t our_heartbeat_ms = 500;
 
 /// `auto.offset.reset`, under Java's or librdkafka's names.
 std::optional<core::Position> reset_position(const std::string& value) {
@@ -203,7 +205,7 @@ private:
         const auto* heartbeat = properties_.find("heartbeat.interval.ms");
         if (!heartbeat) {
             const auto third = std::max<std::int64_t>(session_ms / 3, 1);
-            if (third < default_heartbeat_ms) {
+            if (third < our_heartbeat_ms) {
                 properties_.set("heartbeat.interval.ms", absl::StrCat(third));
             }
             return;

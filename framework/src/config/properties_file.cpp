@@ -66,8 +66,7 @@ Property parse_entry(std::string_view line, const std::string& place) {
 }
 
 /// Java's older readers take ISO 8859-1, and its newer ones UTF-8 where the bytes allow it.
-std::string decode(std::string_view bytes) {
-    const auto text = plain_text(bytes);
+std::string decode(std::string_view text) {
     if (const auto utf8 = to_utf8(text, "UTF-8")) return *utf8;
     if (const auto latin1 = to_utf8(text, "ISO-8859-1")) return *latin1;
     throw Invalid{"is not UTF-8; save it as UTF-8"};
@@ -78,7 +77,7 @@ std::string decode(std::string_view bytes) {
 std::vector<Property> parse_properties(std::string_view bytes, const std::string& name,
                                        Report& report) {
     std::string text;
-    report.attempt(name, "the file", [&] { text = decode(bytes); });
+    report.attempt(name, "the file", [&] { text = decode(settings_text(bytes, name, report)); });
     const std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
     std::vector<Property> properties;
     for (std::size_t next = 0; next < lines.size();) {

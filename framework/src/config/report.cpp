@@ -64,13 +64,23 @@ void Report::notice(const std::string& place, std::string_view text) {
     notices_.insert({place, std::string{text}});
 }
 
+void Report::hint(const std::string& place, std::string_view text) {
+    hints_.insert({place, std::string{text}});
+}
+
 void Report::fail(const std::string& place, std::string_view text) {
     errors_.insert({place, std::string{text}});
-    throw Error{absl::StrJoin(lines(errors_), "\n")};
+    throw Error{failure()};
 }
 
 void Report::throw_if_failed() const {
-    if (!errors_.empty()) throw Error{absl::StrJoin(lines(errors_), "\n")};
+    if (!errors_.empty()) throw Error{failure()};
+}
+
+std::string Report::failure() const {
+    auto all = errors_;
+    all.insert(hints_.begin(), hints_.end());
+    return absl::StrJoin(lines(all), "\n");
 }
 
 std::vector<std::string> Report::lines(const std::set<Line>& found) {

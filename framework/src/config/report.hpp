@@ -24,6 +24,9 @@ public:
     void warning(const std::string& place, std::string_view text);
     void notice(const std::string& place, std::string_view text);
 
+    /// A likely cause of errors, which is told only beside them.
+    void hint(const std::string& place, std::string_view text);
+
     /// Drops later errors at this place, which would only follow from the one it has.
     void mute(const std::string& place) { muted_.insert(place); }
 
@@ -54,8 +57,10 @@ private:
     };
 
     static std::vector<std::string> lines(const std::set<Line>& found);
+    [[nodiscard]] std::string failure() const;
 
     std::set<Line> errors_;
+    std::set<Line> hints_;
     std::set<Line> warnings_;
     std::set<Line> notices_;
     std::set<std::string> muted_;

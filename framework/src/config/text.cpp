@@ -6,7 +6,9 @@
 #include <absl/strings/str_split.h>
 #include <iconv.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "config/limits.hpp"
 #include "config/report.hpp"
@@ -24,6 +26,27 @@ std::string plain_text(std::string_view bytes) {
     }
     if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
     return absl::StrReplaceAll(*text, {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
+std::string settings_text(std::string_view bytes, const std::string& name, Report& report) {
+    constexpr std::pair<std::string_view, std::string_view> traces[] = {
+        {"\u00A0", "this line has a no-break space; type an ordinary space in its place"},
+        {"\u200B", "this line has an invisible zero-width space; type the line again"},
+        {"\u201C", "this line has curly quotes; type straight ones in their place"},
+        {"```", "``` is Markdown's, and no part of the file; remove such lines"},
+    };
+    std::string text;
+    try {
+        text = plain_text(bytes);
+    } catch (const Invalid& fault) {
+        report.fail(name, absl::StrCat("the file ", fault.what()));
+    }
+    for (const auto& [trace, hint] : traces) {
+        const auto before = std::string_view{text}.substr(0, text.find(trace));
+        if (before.size() == text.size()) continue;
+        report.hint(absl::StrCat(name, ":", std::ranges::count(before, '\n') + 1), hint);
+    }
+    return text;
 }
 
 std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {

@@ -91,6 +91,16 @@ std::optional<std::string> fault_of(const std::string& name, const Property& pro
     return absl::StrCat(property.name, " ", *fault);
 }
 
+/// A shell would drop quotes around a value, but Java keeps them.
+void check_quotes(const Property& property, Report& report) {
+    const auto& value = property.value;
+    if (value.size() < 2 || value.front() != value.back()) return;
+    if (value.front() != '"' && value.front() != '\'') return;
+    constexpr auto text = "the quotes are part of this value; remove them unless that is meant";
+    report.hint(property.place, text);
+    report.warning(property.place, text);
+}
+
 void add(PropertySet& set, const std::string& name, const Property& property, Report& report) {
     if (const auto* earlier = set.find(name); earlier && earlier->value != property.value) {
         if (earlier->name == property.name) {
@@ -141,12 +151,15 @@ PropertySet translate(const std::vector<Property>& written, const std::filesyste
         const auto name = our_name(property.name, written);
         property.value = our_value(name, property.value);
         property.directory = directory;
+        check_quotes(property, report);
         if (is_listed(java_only, name)) {
             for_java.push_back(property);
         } else if (is_listed(fixed_by_penstock, name)) {
             fixed.push_back(property);
         } else if (const auto fault = fault_of(name, property)) {
             report.error(property.place, *fault);
+            // Or the credentials would be reported too, as having no protocol.
+            if (name == "security.protocol") set.set(name, "unknown", property.place);
         } else {
             add(set, name, property, report);
         }

@@ -166,7 +166,16 @@ TEST_F(Config, HeartbeatsMustFitTheSession) {
     EXPECT_THAT(read(with_heartbeat("3000")).warnings, IsEmpty());
     EXPECT_THAT(read(with_heartbeat("3001")).warnings, ElementsAre(HasSubstr("above a third")));
     EXPECT_THAT(errors(with_heartbeat("9000")), HasSubstr("must be below session.timeout.ms"));
-    EXPECT_EQ(consumer(with_file("session.timeout.ms=3000"))["heartbeat.interval.ms"], "1000");
+    EXPECT_EQ(consumer(with_file("session.timeout.ms=900"))["heartbeat.interval.ms"], "300");
+    EXPECT_FALSE(consumer(with_file("session.timeout.ms=3000")).contains("heartbeat.interval.ms"));
+}
+
+TEST_F(Config, QuotesAreKeptAsJavaKeepsThemButPointedOut) {
+    const auto settings = read(with_file("client.id='a'"));
+    EXPECT_EQ(settings.pipelines[0].consumer_properties.at("client.id"), "'a'");
+    EXPECT_THAT(settings.warnings, ElementsAre(HasSubstr("quotes are part")));
+    EXPECT_THAT(errors(with_file("security.protocol=\"SASL_SSL\"\nsasl.password=p")),
+                AllOf(HasSubstr("quotes are part"), Not(HasSubstr("no effect"))));
 }
 
 TEST_F(Config, BadPropertiesAreExplained) {

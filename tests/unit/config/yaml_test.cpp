@@ -81,6 +81,13 @@ TEST_F(Config, SlipsAndContradictionsAreExplained) {
     EXPECT_THAT(errors(","), HasSubstr("not valid YAML"));
 }
 
+TEST_F(Config, WhatPastingLeavesBehindIsNamedIfItDoesHarm) {
+    EXPECT_THAT(errors(with("timeout:\u00A01s")),
+                HasSubstr("app.yaml:7: this line has a no-break"));
+    EXPECT_THAT(errors("```yaml\n" + with("") + "```"), HasSubstr("app.yaml:1: ``` is Markdown"));
+    EXPECT_THAT(read(with("# a\u00A0b")).warnings, IsEmpty());
+}
+
 TEST_F(Config, AStandaloneConsumerCommitsOnlyWithAGroup) {
     const auto p = pipeline(absl::StrReplaceAll(with("assign: {a: all, b: [0, 2]}"),
                                                 {{"group: g", ""}, {"topics: [t]", ""}}));
