@@ -1,0 +1,3 @@
+kafka: {brokers: a}
+pipelines:
+  p: {group: g, topics: [t], assignor: [range, roundrobin], handler: {plugin: jsonl}}
