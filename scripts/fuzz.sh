@@ -25,6 +25,6 @@ for target in "${targets[@]}"; do
   mkdir -p "$build/corpus/$target"
   # An empty environment, so that ${VAR} in an input means the same everywhere.
   env -i PATH="$PATH" "$build/bin/fuzz_$target" "$build/corpus/$target" "tests/fuzz/seeds/$target" \
-    -max_total_time="$seconds" -max_len=8192 -timeout=10 -rss_limit_mb=1024 \
+    -max_total_time="$seconds" -max_len=8192 -timeout=10 -malloc_limit_mb=256 \
     -artifact_prefix="$build/$target-" -verbosity=0 -print_funcs=0 -print_final_stats=1
 done

@@ -22,11 +22,15 @@ endif()
 file(GLOB parsers CONFIGURE_DEPENDS ${src}/config/*.cpp)
 list(REMOVE_ITEM parsers ${src}/config/read_file.cpp)
 add_library(fuzzed STATIC ${parsers} check_configuration.cpp ${src}/core/commit_metadata.cpp
-  ${src}/kafka/property_check.cpp ${src}/plugin/json_text.cpp ${src}/plugin/records_file.cpp)
+  ${src}/kafka/property_check.cpp ${src}/plugin/json_text.cpp ${src}/plugin/records_file.cpp
+  ${src}/plugin/trial.cpp)
+# The records parser needs one function of this file; the linker drops the rest.
+set_source_files_properties(${src}/plugin/trial.cpp PROPERTIES
+  COMPILE_OPTIONS "-O0;-fno-sanitize=all;-ffunction-sections;-fdata-sections")
 target_link_libraries(fuzzed PUBLIC fuzz_dependencies)
 
 foreach(name commit_metadata configuration properties records)
   add_executable(fuzz_${name} ${name}_fuzzer.cpp)
   target_link_libraries(fuzz_${name} PRIVATE fuzzed)
-  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--gc-sections)
 endforeach()

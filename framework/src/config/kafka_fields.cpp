@@ -29,7 +29,7 @@ bool has_repeats(const std::vector<Item>& items) {
     return std::set<Item>{items.begin(), items.end()}.size() != items.size();
 }
 
-const std::string& checked_topic(const std::string& name) {
+std::string checked_topic(const std::string& name) {
     const bool is_dots = name == "." || name == "..";
     if (!name.empty() && name.size() <= 249 && !is_dots && is_made_of(name, "._-")) return name;
     const bool is_pattern = name.find_first_of("*^") != std::string::npos;
