@@ -68,6 +68,8 @@ def main() -> int:
     try:
         with ExitStack() as cleanup:
             passed = run(arguments, folder, cleanup)
+    except KeyboardInterrupt:
+        print("Interrupted")
     finally:
         if passed and not arguments.keep:
             shutil.rmtree(folder)

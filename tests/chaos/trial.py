@@ -47,6 +47,7 @@ class Trial:
             self._save_statuses()
         for life in self._crew.lives:
             life.kill()
+            (life.worker.home / "memory").write_text("".join(f"{n}\n" for n in life.memory))
         self._note("judging")
         return failures + self._crew.violations(self.traffic.ledger(), finished=not failures)
 
