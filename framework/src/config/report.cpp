@@ -104,9 +104,12 @@ std::string quoted_name(std::string_view name) {
 std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
     if (name.size() > longest_name) return "";
     const auto typed = absl::AsciiStrToLower(name);
-    const auto distance = [&](const std::string& word) { return edit_distance(typed, word); };
-    const auto best = std::ranges::min_element(known, {}, distance);
     const auto tolerance = std::clamp<std::size_t>(name.size() / 3, 2, 4);
+    const auto distance = [&](const std::string& word) {
+        const auto gap = std::max(word.size(), name.size()) - std::min(word.size(), name.size());
+        return gap > tolerance ? gap : edit_distance(typed, word);
+    };
+    const auto best = std::ranges::min_element(known, {}, distance);
     if (best == known.end() || distance(*best) > tolerance) return "";
     return absl::StrCat("; did you mean \"", *best, "\"?");
 }
