@@ -29,7 +29,9 @@ def test_the_example_serves_metrics_and_commits_when_a_signal_stops_it(lab, tmp_
     def finished():
         with HTTP.open(f"{url}/metrics", timeout=PATIENCE) as response:
             text = response.read().decode()
-        return sum(map(float, re.findall(r"^penstock_records_finished_total\S+ (\S+)", text, re.M)))
+        return sum(
+            map(float, re.findall(r"^penstock_records_finished_total\S+ (\S+)", text, re.MULTILINE))
+        )
 
     with log.open("w") as stderr:
         command = [TALLY, ROOT / "examples/embedding/app.yaml"]
@@ -54,7 +56,7 @@ def test_another_thread_resumes_seeks_and_stops_the_app(lab):
     topic.produce(keyed(3, keys=1))
     pipeline = {"group": group.name, "topics": [topic.name], "handler": {"plugin": "print"}}
     command = [BUILD / "bin/steered", as_yaml(lab.settings(only=pipeline))]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
     assert (result.returncode, result.stdout) == (0, "resuming 0 1 2 1 2 "), result.stderr
     assert group.offsets(topic) == [3]
 
@@ -62,7 +64,7 @@ def test_another_thread_resumes_seeks_and_stops_the_app(lab):
 def test_a_bad_configuration_reaches_the_program_as_an_exception(tmp_path):
     file = tmp_path / "app.yaml"
     file.write_text((ROOT / "examples/embedding/app.yaml").read_text().replace("topics", "topcs"))
-    result = subprocess.run([TALLY, file], capture_output=True, text=True)
+    result = subprocess.run([TALLY, file], capture_output=True, text=True, check=False)
     assert result.returncode == 78
     assert 'did you mean "topics"' in result.stderr
 
@@ -71,4 +73,6 @@ def test_the_library_exports_only_its_c_interface():
     command = ["nm", "--dynamic", "--defined-only", "-j", BUILD / "lib/libpenstock.so"]
     exported = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     header = (ROOT / "framework/include/penstock/runtime.h").read_text()
-    assert sorted(exported) == sorted(re.findall(r"^PENSTOCK_EXPORT .*?(\w+)\(", header, re.M))
+    assert sorted(exported) == sorted(
+        re.findall(r"^PENSTOCK_EXPORT .*?(\w+)\(", header, re.MULTILINE)
+    )

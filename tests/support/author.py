@@ -30,10 +30,11 @@ class Author:
         return subprocess.run(
             command,
             cwd=self.folder,
-            env=self.environment | environment,
+            env={**self.environment, **environment},
             capture_output=True,
             text=True,
             timeout=280,
+            check=False,
         )
 
     def run(self, *command: str | Path, **environment: str) -> str:

@@ -7,6 +7,7 @@
 #include <penstock/plugin.hpp>
 #include <penstock/sdk/embedded.hpp>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -37,7 +38,7 @@ public:
     App& operator=(const App&) = delete;
     ~App() {
         // A stuck call may still be using its handler.
-        if (!quiescent()) static_cast<void>(handlers_.release());
+        if (!quiescent()) std::ignore = handlers_.release();
         penstock_app_destroy(app_);
     }
 

@@ -133,7 +133,7 @@ void note_loaded(const penstock_plugin& plugin) {
 }
 
 void InsidePlugin::prepare_thread() {
-    prepared_ = true;
+    prepared = true;
     if (!installed) return;
     thread_local const SignalStack stack;
 }

@@ -19,16 +19,16 @@ class InsidePlugin {
 public:
     InsidePlugin(const penstock_plugin& plugin, const penstock_call& call)
         : plugin_{plugin}, call_{call} {
-        if (!prepared_) [[unlikely]]
+        if (!prepared) [[unlikely]]
             prepare_thread();
-        current_ = this;
+        running = this;
     }
     InsidePlugin(const InsidePlugin&) = delete;
     InsidePlugin& operator=(const InsidePlugin&) = delete;
-    ~InsidePlugin() { current_ = nullptr; }
+    ~InsidePlugin() { running = nullptr; }
 
     /// The call that this thread is in, if any.
-    static const InsidePlugin* current() { return current_; }
+    static const InsidePlugin* current() { return running; }
     [[nodiscard]] const penstock_plugin& plugin() const { return plugin_; }
     [[nodiscard]] const penstock_call& call() const { return call_; }
 
@@ -36,8 +36,8 @@ private:
     static void prepare_thread();
 
     // This model makes an access one instruction, even in a library, and safe in a signal handler.
-    [[gnu::tls_model("initial-exec")]] static inline thread_local const InsidePlugin* current_{};
-    [[gnu::tls_model("initial-exec")]] static inline thread_local bool prepared_ = false;
+    [[gnu::tls_model("initial-exec")]] static inline thread_local const InsidePlugin* running{};
+    [[gnu::tls_model("initial-exec")]] static inline thread_local bool prepared = false;
 
     const penstock_plugin& plugin_;
     const penstock_call& call_;

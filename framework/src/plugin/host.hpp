@@ -1,16 +1,13 @@
 #pragma once
 
 #include <penstock/abi.h>
+#include <spdlog/fwd.h>
 
 #include <memory>
 #include <string>
 
 #include "core/control.hpp"
 #include "plugin/metrics.hpp"
-
-namespace spdlog {
-class logger;
-}
 
 struct penstock_error {
     std::string reason = "it gave no reason";

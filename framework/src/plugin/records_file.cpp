@@ -157,7 +157,7 @@ void add_record(RecordsFile& file, std::string_view line, std::size_t number) {
 
     const Fields fields{json,
                         {"key", "value", "headers", "expect", "topic", "partition", "offset",
-                         "timestamp", "key_base64", "value_base64"}};
+                         "timestamp", "key_base64", "value_base64", "dead_letter"}};
     Sample sample{{.topic = topic_of(fields),
                    .key = fields.bytes("key"),
                    .value = fields.bytes("value"),

@@ -40,6 +40,7 @@ TEST(RecordsFile, ReadsCommentsTimesAndNumbersAsPeopleWriteThem) {
         "# orders\n // typed\n"
         R"({"partition": 3.0, "offset": "9", "timestamp": "1970-01-01T01:00:02+01:00"})");
     EXPECT_EQ(std::tuple(read.partition, read.offset, read.timestamp), std::tuple(3, 9, 2000));
+    EXPECT_EQ(only_sample(R"({"dead_letter": {"error": "why"}, "key": "k"})").key, "k");
     EXPECT_EQ(only_sample(R"({"timestamp": 0})").timestamp, 0);
 }
 

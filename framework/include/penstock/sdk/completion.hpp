@@ -59,14 +59,14 @@ public:
     template <typename Handler>
     static void dispatch(Handler& handler, penstock_call& call) noexcept {
         Dispatch current{call.completion};
-        Dispatch* const outer = std::exchange(dispatch_, &current);
+        Dispatch* const outer = std::exchange(dispatching, &current);
         try {
             handler.handle(Record::from(call.records[0]), Completion{call});
             if (current.dropped) call.host->complete(&current.raw, &dropped);
         } catch (...) {
             current.blame(call, detail::caught());
         }
-        dispatch_ = outer;
+        dispatching = outer;
     }
 
 private:
@@ -92,10 +92,10 @@ private:
         }
     };
 
-    static constexpr std::string_view dropped_reason =
+    static constexpr char why_dropped[] =
         "the handler dropped its Completion without calling finish";
     static constexpr penstock_outcome dropped{
-        PENSTOCK_RETRY, {dropped_reason.data(), dropped_reason.size()}, 0};
+        PENSTOCK_RETRY, {why_dropped, sizeof why_dropped - 1}, 0};
 
     explicit Completion(const penstock_call& call)
         : state_{call.host, call.records[0], call.deadline_ns, call.completion} {}
@@ -110,17 +110,17 @@ private:
     }
 
     void drop() noexcept {
-        const bool inside_its_call = dispatch_ != nullptr &&
-                                     dispatch_->raw.sink == state_.raw.sink &&
-                                     dispatch_->raw.ticket == state_.raw.ticket;
+        const bool inside_its_call = dispatching != nullptr &&
+                                     dispatching->raw.sink == state_.raw.sink &&
+                                     dispatching->raw.ticket == state_.raw.ticket;
         if (inside_its_call) {
-            *dispatch_ = {state_.raw, true};
+            *dispatching = {state_.raw, true};
         } else {
             complete(dropped);
         }
     }
 
-    static inline thread_local Dispatch* dispatch_ = nullptr;
+    static inline thread_local Dispatch* dispatching = nullptr;
     State state_;
 };
 

@@ -46,7 +46,7 @@ Embedded embed(std::string name, Data data) {
     };
     const std::shared_ptr<Owner> owner{new Owner{std::move(name), std::move(data)}};
     owner->plugin = describe<Handler>(owner->name.c_str(), "embedded");
-    owner->plugin.data = &owner->data;
+    owner->plugin.data = static_cast<void*>(&owner->data);
     return {owner, &owner->plugin};
 }
 
