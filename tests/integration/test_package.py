@@ -2,7 +2,10 @@
 
 import re
 import shutil
+import ssl
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,7 @@ from support.build import ROOT
 from support.cluster import Cluster
 from support.secure_broker import secure_broker
 from support.topic import keyed
+from support.worker import as_yaml
 
 pytestmark = pytest.mark.soak
 
@@ -44,6 +48,13 @@ def author(tmp_path, unpacked):
     author.install(unpacked)
     assert author.run("find", ROOT, CACHE, "-mindepth", "1") == ""
     return author
+
+
+def trust_system_wide(author, authority):
+    trust = author.folder / "trust"
+    trust.mkdir()
+    shutil.copy(authority, trust / "ca-certificates.crt")
+    author.mounts = {**author.mounts, Path("/etc/ssl/certs"): trust}
 
 
 def configure_login(author, project, secure, own_trust=True):
@@ -89,10 +100,7 @@ def test_a_project_that_takes_the_sdk_from_git_runs_on_the_systems_trust(author,
     )
     author.build(project, "g++", f"-DPENSTOCK_URL={repository.as_uri()}")
 
-    trust = author.folder / "trust"
-    trust.mkdir()
-    shutil.copy(secure.ca, trust / "ca-certificates.crt")
-    author.mounts = {**author.mounts, Path("/etc/ssl/certs"): trust}
+    trust_system_wide(author, secure.ca)
     configure_login(author, project, secure, own_trust=False)
     assert_greets_a_topic(author, project, lab, secure)
 
@@ -103,6 +111,32 @@ def test_a_program_links_to_the_library(author, compiler):
     author.build("tally", compiler)
     result = author.attempt("tally/build/tally", "absent.yaml")
     assert (result.returncode, "absent.yaml" in result.stderr) == (78, True), result.stderr
+
+
+class Accept(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(204)
+        self.end_headers()
+
+
+def test_the_http_plugin_trusts_what_the_system_trusts(author, lab, secure):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(secure.home / "broker.pem")
+    with HTTPServer(("127.0.0.1", 0), Accept) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        handler = {"plugin": "http", "config": {"url": f"https://127.0.0.1:{server.server_port}"}}
+        settings = lab.settings(post={"group": "g", "topics": ["t"], "handler": handler})
+        (author.folder / "app.yaml").write_text(as_yaml(settings))
+        (author.folder / "one.jsonl").write_text('{"value": "x"}')
+
+        before = author.attempt("penstock", "test", "app.yaml", "one.jsonl")
+        trust_system_wide(author, secure.ca)
+        after = author.attempt("penstock", "test", "app.yaml", "one.jsonl")
+        server.shutdown()
+    assert "t/0@0 unavailable" in before.stdout
+    assert "t/0@0 done" in after.stdout
 
 
 def test_every_library_resolves_and_none_refers_to_the_toolchain(author, unpacked):
