@@ -12,7 +12,13 @@ from support.waiting import wait_until
 STATIC = {"group.instance.id": "only"}
 
 
-@pytest.mark.parametrize("count", [pytest.param(20_000, marks=pytest.mark.sanitized), 1_000_000])
+@pytest.mark.parametrize(
+    "count",
+    [
+        pytest.param(20_000, marks=pytest.mark.sanitized),
+        pytest.param(1_000_000, marks=pytest.mark.soak),
+    ],
+)
 def test_keyed_records_run_once_and_in_order_through_a_stop_and_a_crash(lab, count):
     topic = lab.topic(8)
     topic.produce(keyed(count * 3 // 4, keys=5_000))

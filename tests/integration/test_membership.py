@@ -40,7 +40,16 @@ def test_a_fourth_member_on_three_partitions_idles_and_says_so(lab, assignor):
     idle()[0].wait_logged("idle", "partitions")
 
 
-@pytest.mark.parametrize(("assignor", "shares"), [("range", (6, 4, 4)), ("roundrobin", (5, 5, 4))])
+@pytest.mark.parametrize(
+    ("assignor", "shares"),
+    [
+        ("range", (6, 4, 4)),
+        ("roundrobin", (5, 5, 4)),
+        (["range", "roundrobin"], (6, 4, 4)),
+        ("cooperative-sticky", (5, 5, 4)),
+        ({"broker": "uniform"}, (5, 5, 4)),
+    ],
+)
 def test_two_topics_of_seven_partitions_over_three_members(lab, assignor, shares):
     scenario = Scenario(lab, lab.topic(7), lab.topic(7), assignor=assignor)
     scenario.start(consumers=3)
