@@ -7,7 +7,7 @@ import pytest
 from support.console import tell
 from support.scenario import Scenario
 from support.topic import Record, distinct, keyed, spread
-from support.waiting import stays_true, wait_until
+from support.waiting import PATIENCE, stays_true, wait_until
 
 MIB = 1 << 20
 
@@ -109,16 +109,15 @@ def test_memory_stays_bounded_when_each_compressed_fetch_leaves_a_record_behind(
             records += [Record(f"{chance.random()}", padding(size), p) for p in range(100)]
         topic.produce(records, producer)
     scenario = Scenario(lab, topic, window={"bytes": "16MiB"})
-    worker, peak = scenario.start(), [0]
+    worker = scenario.start()
+    # Each of the 16 partitions that hold prefetch may have one fetch of 128 KiB, decompressed.
+    bound = memory_bound(16 * MIB) + 16 * min(each * 910_100, 100 * 128 * 1024)
 
-    def finished():
-        peak.append(worker.memory())
+    def all_but_the_held_are_finished():
+        assert worker.memory() < bound
         return worker.metric("records_finished_total") == 300 * each
 
-    wait_until(finished, timeout=200)
-    # Each of the 16 partitions that hold prefetch may have one fetch of 128 KiB, decompressed.
-    decompressed = 16 * min(each * 910_100, 100 * 128 * 1024)
-    assert max(peak) < memory_bound(16 * MIB) + decompressed, f"{max(peak) / MIB:.0f} MiB"
+    wait_until(all_but_the_held_are_finished, "every record of another key", PATIENCE * each / 6)
     scenario.open("go")
     scenario.finish()
 
