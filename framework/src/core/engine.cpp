@@ -70,8 +70,10 @@ Partition& Engine::assign(const TopicPartition& id, const Checkpoint& start,
         partition.totals = &context_.totals.topics[id.topic];
     }
     partition.tracker.start(start);
-    partition.tenure = {
-        .committed = committed, .seen_point = start.offset, .advanced_at = context_.now};
+    partition.tenure = {.committed = committed,
+                        .seen_point = start.offset,
+                        .advanced_at = context_.now,
+                        .unstalled_at = context_.now};
     if (committed == start.offset) {
         partition.tenure->committed_revision = partition.tracker.revision();
     } else {
@@ -231,11 +233,12 @@ void Engine::review_loans() {
     for (Partition* partition : owned_) {
         Tenure& tenure = *partition->tenure;
         const std::int64_t point = partition->tracker.commit_point();
-        if (point != std::exchange(tenure.seen_point, point) ||
-            partition->share.used.records == 0) {
-            tenure.advanced_at = context_.now;
+        const bool advanced = point != std::exchange(tenure.seen_point, point);
+        if (advanced) tenure.advanced_at = context_.now;
+        if (advanced || partition->share.used.records == 0) {
+            tenure.unstalled_at = context_.now;
             partition->share.may_borrow = !tenure.paused;
-        } else if (crowded && !tenure.draining && tenure.advanced_at + stall <= context_.now) {
+        } else if (crowded && !tenure.draining && tenure.unstalled_at + stall <= context_.now) {
             recall_loan(*partition);
         }
     }

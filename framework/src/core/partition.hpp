@@ -29,6 +29,8 @@ struct Tenure {
     /// The commit point when it was last looked at, and since when it has been there.
     std::int64_t seen_point = 0;
     Time advanced_at;
+    /// When it last advanced, or had nothing unfinished.
+    Time unstalled_at;
 
     /// Kept up to date by whoever reads the partition: see `PartitionSnapshot`.
     std::optional<std::int64_t> log_end;

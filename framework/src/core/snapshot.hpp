@@ -75,7 +75,7 @@ struct PartitionSnapshot {
     bool awaiting_fetch = false;
     /// Why it cannot be read, while that lasts.
     std::string fetch_error;
-    /// When it was last seen to advance, or to have nothing unfinished.
+    /// When `commit_point` was first seen at its present value.
     Time advanced_at;
     std::optional<Blocker> blocker;
 };
