@@ -103,6 +103,7 @@ void Dispatcher::describe(Snapshot& snapshot) const {
         oldest = std::min(oldest, began);
         if (began != never) ++running;
         if (began == never && !job.closed_at) snapshot.ready_records += job.size();
+        describe_blockers(job, snapshot);
     }
     snapshot.calls_running = context_.options.shape == Shape::Async ? async_.size() : running;
     snapshot.longest_call = context_.now - std::min(oldest, context_.now);
@@ -113,6 +114,23 @@ void Dispatcher::describe(Snapshot& snapshot) const {
 bool Dispatcher::worker_free() const {
     const Options& options = context_.options;
     return (options.shape == Shape::Async ? async_.size() : jobs_out()) < options.concurrency;
+}
+
+/// A record is `Running` once it is in a job, but an operator needs to know if it is in a call.
+void Dispatcher::describe_blockers(const Tracked& job, Snapshot& snapshot) {
+    const std::size_t claimed = job.closed_at.value_or(job.claimed());
+    for (std::size_t i = job.collected; i < job.closed_at.value_or(job.size()); ++i) {
+        const Record& record = job.record(i);
+        if (&record != record.home->tracker.unfinished().first()) continue;
+        Blocker& blocker = *std::ranges::lower_bound(snapshot.partitions, record.home->id, {},
+                                                     &PartitionSnapshot::id)
+                                ->blocker;
+        if (i < claimed) {
+            blocker.since = job.call_began();
+        } else {
+            blocker.stage = Stage::Ready;
+        }
+    }
 }
 
 bool Dispatcher::has_capacity() const {

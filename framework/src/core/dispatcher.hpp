@@ -36,6 +36,7 @@ public:
     [[nodiscard]] std::size_t spare_jobs() const;
     /// Whether `concurrency` allows one more call than have been handed out.
     [[nodiscard]] bool worker_free() const;
+    /// The snapshot must have its partitions, in order.
     void describe(Snapshot& snapshot) const;
 
 private:
@@ -51,6 +52,7 @@ private:
 
     [[nodiscard]] std::size_t jobs_out() const { return jobs_.size() - idle_.size(); }
     [[nodiscard]] bool has_capacity() const;
+    static void describe_blockers(const Tracked& job, Snapshot& snapshot);
     [[nodiscard]] std::size_t allowance(Time& wake_at);
     [[nodiscard]] bool batch_is_due(std::size_t limit, Time& wake_at) const;
     Tracked& blank_job();

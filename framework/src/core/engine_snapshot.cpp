@@ -37,12 +37,12 @@ Snapshot Engine::snapshot() const {
                     .ready_records = scheduler_.ready().size(),
                     .probing = failures_.probing(),
                     .dead_letters_suspended = failures_.suspended()};
-    dispatcher_.describe(result);
-    committer_.describe(result);
     result.partitions.reserve(owned_.size());
     for (const auto& [id, partition] : partitions_) {
         if (partition.tenure) result.partitions.push_back(snapshot(partition));
     }
+    dispatcher_.describe(result);
+    committer_.describe(result);
     return result;
 }
 

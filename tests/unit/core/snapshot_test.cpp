@@ -16,5 +16,17 @@ TEST(Snapshot, APartitionWithNothingInHandHasNotAdvanced) {
     EXPECT_EQ(rig.engine.snapshot().partitions.at(0).advanced_at, dawn + 61s);
 }
 
+TEST(Snapshot, ABlockerRunsOnlyFromWhenAWorkerTakesIt) {
+    Rig rig;
+    const auto blocker = [&] { return rig.engine.snapshot().partitions.at(0).blocker.value(); };
+    rig.feed("a");
+    rig.engine.step();
+    rig.pass(1min);
+    EXPECT_EQ(blocker().stage, Stage::Ready);
+    rig.begin();
+    EXPECT_EQ(blocker().stage, Stage::Running);
+    EXPECT_EQ(blocker().since, dawn + 1min);
+}
+
 }  // namespace
 }  // namespace penstock::core
