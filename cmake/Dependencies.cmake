@@ -26,3 +26,5 @@ if(NOT PENSTOCK_CONCURRENTQUEUE)
 endif()
 add_library(penstock_concurrentqueue INTERFACE)
 target_include_directories(penstock_concurrentqueue SYSTEM INTERFACE ${PENSTOCK_CONCURRENTQUEUE})
+# Its fences are not modelled by ThreadSanitizer: see tests/support/tsan.supp.
+target_compile_options(penstock_concurrentqueue INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)

@@ -56,7 +56,7 @@ activate() {
   export LDFLAGS="-Wl,-rpath-link,$prefix/lib"
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
   export CCACHE_DIR=$PENSTOCK_CACHE/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
-  export PYTHONPATH=$PWD/tests
+  export PYTHONPATH=$PWD/tests TSAN_OPTIONS=suppressions=$PWD/tests/support/tsan.supp
 }
 
 # Kafka runs on the machine's own Java and Maven, if it has them.

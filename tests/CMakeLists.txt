@@ -2,15 +2,14 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
-# Builds the calling folder as the test program <name>_tests, linked to the other arguments. Its
-# files compile as one unit, unoptimised: they are quick to run and their headers slow to parse.
+# Builds the calling folder as the test program <name>_tests, linked to the other arguments. It is
+# not optimised: tests are quick to run and slow to compile.
 function(penstock_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE GTest::gmock_main rapidcheck ${ARGN})
   target_compile_options(${name}_tests PRIVATE -O0)
-  set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 120 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()

@@ -11,7 +11,6 @@ target_link_libraries(bench_client PUBLIC PkgConfig::rdkafka)
 add_executable(bench_tool native/main.cpp native/generate.cpp native/bare_loops.cpp
                           native/http_loop.cpp native/sinks.cpp)
 target_link_libraries(bench_tool PRIVATE bench_work bench_client CURL::libcurl fmt::fmt)
-set_target_properties(bench_tool PROPERTIES UNITY_BUILD ON)
 
 add_executable(bench_ceiling native/ceiling.cpp)
 target_link_libraries(bench_ceiling PRIVATE penstock_allocator bench_work bench_client)

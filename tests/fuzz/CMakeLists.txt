@@ -1,5 +1,8 @@
 option(PENSTOCK_FUZZ "Link the fuzzers; scripts/fuzz.sh sets this" OFF)
 
+# Each fuzzer defines the same entry point, and links only some files of a module.
+set(CMAKE_UNITY_BUILD OFF)
+
 set(src ${PROJECT_SOURCE_DIR}/framework/src)
 add_library(fuzz_dependencies INTERFACE)
 target_include_directories(fuzz_dependencies INTERFACE ${src})

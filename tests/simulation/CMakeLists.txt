@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(simulation ${sources})
 target_link_libraries(simulation PRIVATE penstock_core penstock_checker fmt::fmt)
-set_target_properties(simulation PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 if(PENSTOCK_SANITIZE)
   add_test(NAME simulation COMMAND simulation 1 300)

@@ -8,9 +8,13 @@
 
 #include <cstdlib>
 
-/// mimalloc asks for huge pages, and gives each thread memory of its own: 256 workers would make
-/// the kernel clear and keep some 100 MiB that they never use.
-[[gnu::constructor]] static void refuse_huge_pages() { prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); }
+[[gnu::constructor]] static void keep_memory_close_to_what_is_used() {
+    // mimalloc asks for huge pages, and gives each thread memory of its own: 256 workers would make
+    // the kernel clear and keep some 100 MiB that they never use.
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    // By default it keeps freed memory for a second, and a second of fetches can be a gigabyte.
+    mi_option_set_default(mi_option_purge_delay, 10);
+}
 
 #pragma GCC visibility push(default)
 extern "C" {

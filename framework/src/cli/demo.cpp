@@ -13,7 +13,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr int partitions = 4;
+constexpr int partition_count = 4;
 constexpr int customers = 400;
 constexpr int orders = 10'000;
 constexpr int slow_order = 1'500;
@@ -103,7 +103,7 @@ Exit check(runtime::Ending ending) {
 }  // namespace
 
 Exit demo() {
-    kafka::MockCluster cluster{"orders", partitions};
+    kafka::MockCluster cluster{"orders", partition_count};
     for (int order = 0; order < orders; ++order) {
         cluster.produce(fmt::format("customer-{}", order % customers), std::to_string(order));
     }
@@ -112,7 +112,7 @@ Exit demo() {
         "{} orders from {} customers wait in {} partitions of an embedded cluster. Each takes\n"
         "20 ms to charge and some fail at first, so a loop for each partition would need {} s.\n"
         "Penstock makes 64 calls at once, and keeps each customer's orders in order.\n\n",
-        orders, customers, partitions, orders / partitions / 50);
+        orders, customers, partition_count, orders / partition_count / 50);
 
     static constexpr penstock_plugin charge = describe<Charge>("charge", "1.0.0");
     return serve(config::parse(fmt::format(configuration, cluster.address()), "demo", "."),

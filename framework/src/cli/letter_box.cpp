@@ -7,7 +7,8 @@
 namespace penstock::cli {
 namespace {
 
-config::Pipeline chosen(const config::Settings& settings, const std::optional<std::string>& name) {
+config::Pipeline with_dead_letters(const config::Settings& settings,
+                                   const std::optional<std::string>& name) {
     auto pipelines = settings.pipelines;
     if (name) {
         std::erase_if(pipelines, [&](const auto& each) { return each.name != *name; });
@@ -64,7 +65,7 @@ struct Tally {
 
 LetterBox::LetterBox(const config::Settings& settings, const DeadLetterArguments& arguments)
     : filter_{arguments},
-      pipeline_{chosen(settings, arguments.pipeline)},
+      pipeline_{with_dead_letters(settings, arguments.pipeline)},
       shares_group_{!pipeline_.group || std::ranges::count(settings.pipelines, pipeline_.group,
                                                            &config::Pipeline::group) > 1},
       ledger_group_{pipeline_.group.value_or("penstock") +

@@ -254,11 +254,11 @@ void Engine::recall_loan(Partition& partition) {
 
     const Record* cut = nullptr;
     for (const Record* record = partition.tracker.unfinished().last();
-         record != partition.tracker.unfinished().first() &&
-         (used.records > part.records || used.bytes > part.bytes);
+         record != partition.tracker.unfinished().first() && can_be_read_again(*record);
          record = record->previous) {
-        if (!can_be_read_again(*record)) break;
         used = {used.records - 1, used.bytes - record->bytes};
+        // Under its part it would have room, and read the same record again at once.
+        if (used.records < part.records && used.bytes < part.bytes) break;
         cut = record;
     }
     if (cut == nullptr) return;

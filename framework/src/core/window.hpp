@@ -47,14 +47,16 @@ public:
         }
     }
 
-    /// How many records the partition may admit now. One with nothing unfinished may always admit
-    /// one, of any size, unless the window is full.
+    /// How many records the partition may admit now. One that has not used up its reserve may
+    /// always admit one, of any size, unless the window is full.
     [[nodiscard]] std::size_t room(const Share& share) const {
         if (full()) return 0;
         const std::size_t by_bytes =
             share.largest == 0 ? 1 : room_in(share, &Load::bytes) / share.largest;
         const std::size_t records = std::min(room_in(share, &Load::records), by_bytes);
-        return share.used.records == 0 ? std::max<std::size_t>(records, 1) : records;
+        const bool entitled = share.used.records == 0 || (share.used.records < reserve_.records &&
+                                                          share.used.bytes < reserve_.bytes);
+        return entitled ? std::max<std::size_t>(records, 1) : records;
     }
 
     void add(Share& share, std::size_t bytes) {

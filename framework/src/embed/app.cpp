@@ -35,6 +35,8 @@ runtime::RunOptions run_options(const penstock_app_options& options) {
             .embedded = {options.plugins, options.plugins + options.plugin_count}};
 }
 
+}  // namespace
+
 /// Stops a service at the word of any thread or signal handler. A handler may post a semaphore but
 /// not take a lock, so a thread of its own does the stopping.
 class Stopper {
@@ -63,7 +65,6 @@ private:
     std::thread thread_;
 };
 
-}  // namespace
 }  // namespace penstock::embed
 
 struct penstock_app {

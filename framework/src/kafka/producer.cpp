@@ -11,7 +11,7 @@ namespace penstock::kafka {
 namespace {
 
 /// What a user's properties may override.
-const Properties defaults{
+const Properties producer_defaults{
     // A failure is sent again anyway, and until it is reported nothing says why a record waits.
     {"message.timeout.ms", "30000"},
     {"topic.metadata.propagation.max.ms", "2000"},
@@ -21,7 +21,7 @@ const Properties defaults{
 };
 
 Properties complete(Properties properties, std::size_t queue_bytes) {
-    properties.insert(defaults.begin(), defaults.end());
+    properties.insert(producer_defaults.begin(), producer_defaults.end());
     properties["enable.idempotence"] = "true";
     properties["acks"] = "all";
     properties["partitioner"] = "murmur2_random";

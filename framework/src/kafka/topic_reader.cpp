@@ -12,7 +12,7 @@
 namespace penstock::kafka {
 namespace {
 
-constexpr std::chrono::seconds patience{30};
+constexpr std::chrono::seconds longest_silence{30};
 
 struct Arrivals final : Listener {
     void notify() override { count.release(); }
@@ -97,7 +97,7 @@ void TopicReader::read(std::int32_t partition, std::int64_t offset, const Visito
             throw std::runtime_error{"cannot read " + id.name() + ": " + outcome.error->text};
         }
         if (outcome.end) return;
-        if (outcome.taken == 0 && !arrivals.count.try_acquire_for(patience)) {
+        if (outcome.taken == 0 && !arrivals.count.try_acquire_for(longest_silence)) {
             require(RD_KAFKA_RESP_ERR__TIMED_OUT, "read " + id.name());
         }
     }

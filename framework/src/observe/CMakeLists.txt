@@ -1,8 +1,7 @@
 penstock_module(observe penstock_core prometheus-cpp::core spdlog::spdlog)
 target_link_libraries(penstock_observe PRIVATE
-  $<TARGET_NAME_IF_EXISTS:penstock_kafka> absl::cleanup absl::strings httplib::httplib
+  penstock_kafka absl::cleanup absl::strings httplib::httplib
   nlohmann_json::nlohmann_json)
-set_source_files_properties(metrics.cpp status.cpp PROPERTIES
-  COMPILE_DEFINITIONS PENSTOCK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(penstock_observe PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")
 # A few requests a second gain nothing from the optimiser, which takes long over httplib.
 set_source_files_properties(http.cpp PROPERTIES COMPILE_OPTIONS -O0)
