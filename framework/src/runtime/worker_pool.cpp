@@ -31,6 +31,9 @@ bool WorkerPool::stop(core::Time deadline) {
 
 void WorkerPool::work(core::Handler& handler) {
     pthread_setname_np(pthread_self(), "penstock-work");
+    // Orders this after `start` in a way that ThreadSanitizer can see, as it cannot see into TBB.
+    std::unique_lock lock{mutex_};
+    lock.unlock();
     const SteadyClock clock;
     moodycamel::ConsumerToken token{ready_};
     for (Task task; ready_.wait_dequeue(token, task), task.job != nullptr;) {
@@ -38,7 +41,7 @@ void WorkerPool::work(core::Handler& handler) {
         task.job->run(handler, clock);
         task.inbox->job_ended(*task.job);
     }
-    const std::lock_guard lock{mutex_};
+    lock.lock();
     if (--working_ == 0) left_.notify_one();
 }
 
