@@ -28,6 +28,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(PENSTOCK_SANITIZE)
   add_compile_options(-fsanitize=${PENSTOCK_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # With these, GCC cannot compile Abseil's hash tables. A null pointer still faults when used.
+  add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
   add_link_options(-fsanitize=${PENSTOCK_SANITIZE})
 endif()
 

@@ -54,7 +54,7 @@ core::CommitAnswer::Kind Group::commit(const Member& member, const std::vector<P
     if (!counts(member)) return Fenced;
     // A failure may leave out any of the parts, or none if it is only the answer that is lost.
     const bool fails = world_.trouble(world_.scenario.failed_commits);
-    auto answer = fails ? Failed : Accepted;
+    auto answer = fails ? Unanswered : Accepted;
     for (const auto& [grant, commit] : parts) {
         if (seats_[grant.partition].grant != grant.number || (fails && world_.random.percent(50))) {
             answer = Failed;

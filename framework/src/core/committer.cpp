@@ -1,6 +1,7 @@
 #include "core/committer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/invariant.hpp"
 
@@ -12,12 +13,10 @@ Time Committer::step(std::span<Partition* const> partitions) {
     if (context_.now < hold_until_) return hold_until_;
 
     due_at_ = context_.now + context_.options.commit.interval;
-    context_.uncommitted = 0;
-    commits_.clear();
-    revisions_.clear();
-    for (Partition* partition : partitions) {
-        if (!settled(*partition)) include(*partition);
-    }
+    // An unanswered request can still land after any later one. If they all say the same until one
+    // is accepted, that does no harm.
+    std::erase_if(commits_, [](const Commit& commit) { return commit.partition == nullptr; });
+    if (!std::exchange(repeat_, false) || commits_.empty()) compose(partitions);
     if (commits_.empty()) {
         error_.clear();
         return due_at_;
@@ -34,17 +33,18 @@ void Committer::answered(const CommitAnswer& answer) {
     if (answer.kind == CommitAnswer::Kind::Accepted) {
         ++context_.totals.commits_ok;
         failures_ = 0;
-        for (std::size_t i = 0; i < commits_.size(); ++i) {
-            if (commits_[i].partition == nullptr) continue;
-            Tenure& tenure = *commits_[i].partition->tenure;
-            tenure.committed = commits_[i].offset;
-            tenure.committed_metadata = std::move(commits_[i].metadata);
-            tenure.committed_revision = revisions_[i];
+        for (Commit& commit : commits_) {
+            if (commit.partition == nullptr) continue;
+            Tenure& tenure = *commit.partition->tenure;
+            tenure.committed = commit.offset;
+            tenure.committed_metadata = std::move(commit.metadata);
+            tenure.committed_revision = commit.revision;
         }
         return;
     }
 
     ++context_.totals.commits_failed;
+    repeat_ = answer.kind == CommitAnswer::Kind::Unanswered;
     request();
     std::size_t longest = 0;
     for (const Commit& commit : commits_) longest = std::max(longest, commit.metadata.size());
@@ -78,6 +78,14 @@ bool Committer::due() const {
     return due_at_ <= context_.now || (every && context_.uncommitted >= *every);
 }
 
+void Committer::compose(std::span<Partition* const> partitions) {
+    context_.uncommitted = 0;
+    commits_.clear();
+    for (Partition* partition : partitions) {
+        if (!settled(*partition)) include(*partition);
+    }
+}
+
 void Committer::include(Partition& partition) {
     const Checkpoint checkpoint = partition.tracker.checkpoint();
     std::string metadata = encode_metadata(checkpoint, metadata_limit_);
@@ -87,9 +95,8 @@ void Committer::include(Partition& partition) {
         return;
     }
     tenure.committed_metadata.reset();
-    commits_.push_back(
-        {&partition, checkpoint.offset, checkpoint.leader_epoch, std::move(metadata)});
-    revisions_.push_back(partition.tracker.revision());
+    commits_.push_back({&partition, checkpoint.offset, checkpoint.leader_epoch, std::move(metadata),
+                        partition.tracker.revision()});
 }
 
 }  // namespace penstock::core

@@ -36,6 +36,7 @@ public:
 
 private:
     [[nodiscard]] bool due() const;
+    void compose(std::span<Partition* const> partitions);
     void include(Partition& partition);
 
     Context& context_;
@@ -45,9 +46,10 @@ private:
     std::uint32_t failures_ = 0;
     std::size_t metadata_limit_ = max_metadata_size;
     std::optional<Time> sent_at_;
-    /// The commit in flight, and the tracker's revision for each part of it.
+    /// The parts of the commit in flight.
     std::vector<Commit> commits_;
-    std::vector<std::uint64_t> revisions_;
+    /// They went unanswered, and are to be sent again just as they are.
+    bool repeat_ = false;
     std::string error_;
 };
 

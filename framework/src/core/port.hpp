@@ -20,6 +20,8 @@ struct Commit {
     std::int64_t offset = 0;
     std::int32_t leader_epoch = -1;
     std::string metadata;
+    /// The tracker's, when this was made.
+    std::uint64_t revision = 0;
 };
 
 /// What became of a commit. Unless it is `Accepted`, any part of it may or may not have landed.
@@ -27,6 +29,8 @@ struct CommitAnswer {
     enum class Kind {
         Accepted,
         Failed,
+        /// The connection was given up, so the request may still be on its way.
+        Unanswered,
         MetadataTooLarge,
         /// The group no longer counts this consumer as the owner, so a handover need not wait.
         Fenced,

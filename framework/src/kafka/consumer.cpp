@@ -93,6 +93,12 @@ core::CommitAnswer answer_for(rd_kafka_resp_err_t code) {
             return {};
         case RD_KAFKA_RESP_ERR_OFFSET_METADATA_TOO_LARGE:
             return {MetadataTooLarge, rd_kafka_err2str(code)};
+        case RD_KAFKA_RESP_ERR__TIMED_OUT:
+        case RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE:
+        case RD_KAFKA_RESP_ERR__TRANSPORT:
+        case RD_KAFKA_RESP_ERR__WAIT_COORD:
+        case RD_KAFKA_RESP_ERR__DESTROY_BROKER:
+            return {Unanswered, rd_kafka_err2str(code)};
         case RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID:
         case RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID:
         case RD_KAFKA_RESP_ERR_FENCED_MEMBER_EPOCH:

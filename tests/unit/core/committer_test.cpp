@@ -48,6 +48,18 @@ TEST(Committer, SendsAFailedCommitAgainAfterAWait) {
     EXPECT_EQ(rig.engine.totals().commits_failed, 1);
 }
 
+TEST(Committer, SaysNothingNewUntilAnUnansweredCommitHasBeenAccepted) {
+    Rig rig{{.commit = {.every = 1}}};
+    rig.feed("a");
+    rig.work();
+    rig.feed("b");
+    rig.work();
+    EXPECT_EQ(rig.answer(Answer::Unanswered), "0@1");
+    rig.pass(20ms);
+    EXPECT_EQ(rig.answer(), "0@1");
+    EXPECT_EQ(rig.answer(), "0@2");
+}
+
 TEST(Committer, ForgetsRangesUntilTheBrokerTakesTheMetadata) {
     Rig rig;
     rig.fails = {{1, Verdict::Reject}};
