@@ -13,7 +13,7 @@ void Member::commit(std::span<const core::Commit> commits) {
     ++actions_;
     world_.require(!std::exchange(committing_, true), "one commit is in flight at a time");
     std::vector<Group::Part> parts;
-    for (const auto& [partition, offset, leader_epoch, metadata] : commits) {
+    for (const auto& [partition, offset, leader_epoch, metadata, revision] : commits) {
         const Reader& reader = readers_[partition->id.partition];
         world_.require(reader.owned(), "only an owner commits");
         // A real log that is cut and regrows under a commit with no epoch goes unnoticed. That is
