@@ -30,6 +30,8 @@ if(PENSTOCK_SANITIZE)
                       -fno-omit-frame-pointer)
   # With these, GCC cannot compile Abseil's hash tables. A null pointer still faults when used.
   add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+  # Or they change their layout, and no longer match the library that was built without sanitizers.
+  add_compile_definitions(NDEBUG_SANITIZER)
   add_link_options(-fsanitize=${PENSTOCK_SANITIZE})
 endif()
 

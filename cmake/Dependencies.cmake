@@ -27,4 +27,6 @@ endif()
 add_library(penstock_concurrentqueue INTERFACE)
 target_include_directories(penstock_concurrentqueue SYSTEM INTERFACE ${PENSTOCK_CONCURRENTQUEUE})
 # Its fences are not modelled by ThreadSanitizer: see tests/support/tsan.supp.
-target_compile_options(penstock_concurrentqueue INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+if(PENSTOCK_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(penstock_concurrentqueue INTERFACE -Wno-tsan)
+endif()

@@ -33,12 +33,12 @@ log: {{level: warn}}
 )";
 
 /// What the handler has done, for the check at the end.
-struct Ledger {
+struct Accounts {
     /// By customer. Order N belongs to customer N % customers.
     std::array<std::atomic<int>, customers> charged{};
     std::atomic<int> out_of_turn = 0;
     std::atomic<int> failures = 0;
-} ledger;
+} accounts;
 
 /// Takes 20 ms for an order, fails one in 41 at first, and takes 2 s over one.
 class Charge {
@@ -47,10 +47,10 @@ public:
         const int order = std::stoi(std::string{record.value()});
         std::this_thread::sleep_for(milliseconds{order == slow_order ? 2000 : 20});
         if (order % 41 == 0 && record.attempt() == 1) {
-            ++ledger.failures;
+            ++accounts.failures;
             return retry("the card network timed out");
         }
-        if (ledger.charged.at(order % customers)++ != order / customers) ++ledger.out_of_turn;
+        if (accounts.charged.at(order % customers)++ != order / customers) ++accounts.out_of_turn;
         return done();
     }
 };
@@ -90,13 +90,13 @@ void watch(const std::stop_token& stop, std::span<observe::Observed* const> pipe
 
 Exit check(runtime::Ending ending) {
     int charged = 0;
-    for (const auto& count : ledger.charged) charged += count;
+    for (const auto& count : accounts.charged) charged += count;
     const bool right =
-        ending == runtime::Ending::Clean && charged == orders && ledger.out_of_turn == 0;
+        ending == runtime::Ending::Clean && charged == orders && accounts.out_of_turn == 0;
     fmt::print(
         "\n{}: {} of {} orders charged, {} repeated or out of order, {} failed calls retried.\n",
-        right ? "OK" : "FAILED", charged, orders, ledger.out_of_turn.load(),
-        ledger.failures.load());
+        right ? "OK" : "FAILED", charged, orders, accounts.out_of_turn.load(),
+        accounts.failures.load());
     return right ? Exit::Clean : Exit::Failure;
 }
 

@@ -19,7 +19,6 @@ public:
     /// Throws `config::Error`.
     Pipeline(config::Pipeline settings, const std::filesystem::path& directory,
              const RunOptions& run, std::function<void()> stop);
-    virtual ~Pipeline() = default;
 
     void start();
     /// For `--until-end`.

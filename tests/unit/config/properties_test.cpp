@@ -139,8 +139,8 @@ TEST_F(Config, AssignorsGoByShortOrClassNames) {
 }
 
 TEST_F(Config, AssignorsThatTheClientLacksAreRefusedWithWhatToUse) {
-    for (const auto& yaml : {with("assignor: sticky"), with("assignor: com.acme.Mine"),
-                             with_file(strategy + "=" + java + "StickyAssignor")}) {
+    const auto by_class = with_file(strategy + "=" + java + "StickyAssignor");
+    for (const auto& yaml : {with("assignor: sticky"), with("assignor: com.acme.Mine"), by_class}) {
         EXPECT_THAT(errors(yaml), AllOf(HasSubstr("cooperative-sticky"), HasSubstr("{broker: ")));
     }
     EXPECT_THAT(errors(with("assignor: [range, cooperative-sticky]")), HasSubstr("cannot mix"));

@@ -83,7 +83,7 @@ TEST(ReadyQueue, AgreesWithASortedMap) {
                 std::erase_if(model, [](const auto& entry) { return entry.first % 3 == 0; });
             }
             RC_ASSERT(queue.size() == model.size());
-            RC_ASSERT(model.empty() || &queue.front() == model.begin()->second);
+            if (!model.empty()) RC_ASSERT(&queue.front() == model.begin()->second);
         }
     });
 }
