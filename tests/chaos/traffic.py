@@ -6,6 +6,7 @@ from random import Random
 
 from confluent_kafka import KafkaError, Message
 from support.topic import Topic
+from support.waiting import wait_until
 
 from chaos.brokers import RECOVERY_SECONDS
 
@@ -67,8 +68,9 @@ class Traffic:
         assert unsent == 0 and not self._errors, (
             f"the producer failed: {unsent}, {self._errors[:3]}"
         )
-        ends, sent = self._topic.log_ends(), [len(lanes) for lanes in self._lanes]
-        assert ends == sent, f"Kafka acknowledged {sent} records, but holds {ends}"
+        sent = [len(lanes) for lanes in self._lanes]
+        # A broker that has just been thawed answers for a moment as the leader that it was.
+        wait_until(lambda: self._topic.log_ends() == sent, f"Kafka to hold {sent} records")
 
     def ledger(self) -> Iterator[str]:
         """In the checker's words."""

@@ -248,6 +248,7 @@ void Dispatcher::launch(Tracked& job) {
         watched_.push_back(&job);
     }
     job.out = true;
+    records_out_ += job.size();
     context_.port.run(job);
 }
 
@@ -272,6 +273,7 @@ void Dispatcher::collect(Tracked& job, std::size_t up_to) {
 }
 
 void Dispatcher::hand_back(Tracked& job, std::size_t index, Result result) {
+    --records_out_;
     if (job.plan().shape == Shape::Async) {
         end_async(async_.returned(job.plan().first_ticket + index, std::move(result)));
     } else {

@@ -34,6 +34,8 @@ public:
 
     /// How many jobs it keeps queued beyond those that workers are running.
     [[nodiscard]] std::size_t spare_jobs() const;
+    /// Records in jobs whose results have not been collected.
+    [[nodiscard]] std::size_t records_out() const { return records_out_; }
     /// Whether `concurrency` allows one more call than have been handed out.
     [[nodiscard]] bool worker_free() const;
     /// The snapshot must have its partitions, in order.
@@ -78,6 +80,7 @@ private:
     std::vector<Tracked*> idle_;
     /// The open jobs that make several calls.
     std::vector<Tracked*> watched_;
+    std::size_t records_out_ = 0;
     Time next_sweep_;
     Time rate_limited_at_ = Time::min();
     bool was_probing_ = false;

@@ -83,6 +83,8 @@ public:
     [[nodiscard]] std::size_t spare_jobs() const { return dispatcher_.spare_jobs(); }
     /// Whether a worker is free, with nothing for it to do.
     [[nodiscard]] bool starved() const;
+    /// Whether anything but the next timed commit waits for a job to succeed. Ask after `step`.
+    [[nodiscard]] bool awaits_jobs() const;
     [[nodiscard]] Totals& totals() { return context_.totals; }
     [[nodiscard]] Snapshot snapshot() const;
 

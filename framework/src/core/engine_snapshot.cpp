@@ -29,6 +29,11 @@ Blocker describe_blocker(const Record& record) {
 
 bool Engine::starved() const { return scheduler_.ready().empty() && dispatcher_.worker_free(); }
 
+bool Engine::awaits_jobs() const {
+    return window_.used().records != dispatcher_.records_out() || refusing_since_ || handover_ ||
+           context_.options.commit.every || failures_.probing();
+}
+
 Snapshot Engine::snapshot() const {
     Snapshot result{.taken_at = context_.now,
                     .totals = context_.totals,

@@ -27,7 +27,7 @@ inline PrefetchBudget prefetch_budget(Load window) {
     };
     // A queued record costs the client about 340 bytes beyond its own.
     return {.slots = 16,
-            .queued = {part(64) / 340, part(128)},
+            .queued = {part(128) / 340, part(128)},
             .partition_fetch_bytes = part(128),
             .fetch_bytes = part(64)};
 }

@@ -47,7 +47,7 @@ public:
         Outcome outcome{.taken = static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
         for (std::size_t i = 0; i < outcome.taken; ++i) {
             // Another core fetched these, some time ago.
-            if (i + 4 < outcome.taken) __builtin_prefetch(messages[i + 4]->payload);
+            if (i + 8 < outcome.taken) prefetch(*messages[i + 8]);
             if (!outcome.error && describe(*messages[i], outcome)) take(incoming_);
             rd_kafka_message_destroy(messages[i]);
         }
@@ -59,6 +59,13 @@ public:
     void discard();
 
 private:
+    static void prefetch(const rd_kafka_message_t& message) {
+        const auto* value = static_cast<const char*>(message.payload);
+        __builtin_prefetch(message.key);
+        __builtin_prefetch(value + message.len / 2);
+        __builtin_prefetch(value + message.len);
+    }
+
     bool describe(const rd_kafka_message_t& message, Outcome& outcome);
 
     const core::TopicPartition& id_;

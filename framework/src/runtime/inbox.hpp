@@ -57,14 +57,22 @@ public:
         queued_.fetch_add(1, std::memory_order_relaxed);
     }
 
+    /// For the polling thread: whether a plain success is worth waking it for. True if it has to
+    /// look again before it sleeps, since a job may have just ended without ringing.
+    bool await_jobs(bool awaited) { return awaited_.exchange(awaited ? 1 : 0) == 0 && awaited; }
+
     /// For a worker.
     void job_started() { queued_.fetch_sub(1, std::memory_order_relaxed); }
     void job_ended(core::Job& job) {
+        const bool plain = job.size() == 1 && job.calls() == 1 && !job.result(0).report &&
+                           job.result(0).verdict == core::Verdict::Done;
         ended_.enqueue(&job);
         // While plenty is queued, a later job can do the waking for this one too.
-        if (queued_.load(std::memory_order_relaxed) <= low_water_.load(std::memory_order_relaxed)) {
-            doorbell_.ring();
+        if (queued_.load(std::memory_order_relaxed) > low_water_.load(std::memory_order_relaxed)) {
+            return;
         }
+        // A write, so that either this sees the polling thread's word or that thread sees the job.
+        if (!plain || awaited_.fetch_or(0) != 0) doorbell_.ring();
     }
 
     void complete(core::Ticket ticket, core::Result result) override {
@@ -94,6 +102,7 @@ private:
     moodycamel::ConsumerToken token_{ended_};
     std::atomic<std::size_t> queued_ = 0;
     std::atomic<std::size_t> low_water_ = 0;
+    std::atomic<int> awaited_ = 1;
     Mailbox<std::pair<core::Ticket, core::Result>> completions_;
 };
 

@@ -108,7 +108,8 @@ core::Time Poller::pass(core::Time time) {
     const core::Time reader_at = reader_.tend(time, membership_.rebalancing());
 
     if (log_.given_up() && failed_) std::exchange(failed_, nullptr)();
-    return more ? time : std::min({engine_at, reader_at, next_housekeeping_});
+    const bool look_again = inbox_.await_jobs(engine_.awaits_jobs());
+    return more || look_again ? time : std::min({engine_at, reader_at, next_housekeeping_});
 }
 
 void Poller::run(core::Job& job) {
