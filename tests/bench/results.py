@@ -68,6 +68,9 @@ class RowResults:
         headline = self.row.headline
         peers = [name for name, entry in self.row.rivals.items() if entry.contender.peer]
         ratios = {name: self.paired(name, headline) for name in peers}
+        # One that never gave a figure may well be the best: it can outrun its own warm-up.
+        if any(self.failures(name) and not ratios[name] for name in peers):
+            return None
         medians = {name: statistics.median(each) for name, each in ratios.items() if each}
         closest = min if FIGURES[headline].higher_is_better else max
         return closest(medians, key=medians.__getitem__) if medians else None
