@@ -13,7 +13,7 @@
     // the kernel clear and keep some 100 MiB that they never use.
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     // By default it keeps freed memory for a second, and a second of fetches can be a gigabyte.
-    mi_option_set_default(mi_option_purge_delay, 100);
+    mi_option_set_default(mi_option_purge_delay, 10);
 }
 
 #pragma GCC visibility push(default)
