@@ -12,8 +12,9 @@ from bench.penstock import EMBEDDED, PENSTOCK
 from bench.row import PEER, Entry, Row, Target
 from bench.throughput import backpressure, other_partitions
 
-STANDARD = Shape(16_000_000)
-WIDE = Shape(12_000_000, partitions=1_000)
+# Long enough that the fastest JVM is still reading when its warm-up and its clock have run out.
+STANDARD = Shape(50_000_000)
+WIDE = Shape(20_000_000, partitions=1_000)
 # A live run sets its own length.
 LIVE = Shape(0)
 NO_OP = Job(STANDARD)
@@ -66,8 +67,8 @@ def committing(**commit: object) -> Entry:
 FRAMEWORK_BOUND = [
     Row(
         "overhead",
-        "No-op handler, 16 million records",
-        replace(NO_OP, whole=True),
+        "No-op handler",
+        NO_OP,
         [
             Target("rate", 1.3, "bare"),
             Target("rate", 3, PEER),
@@ -79,7 +80,7 @@ FRAMEWORK_BOUND = [
     Row(
         "json",
         "1 KiB JSON, lz4; parse, and sum three fields",
-        Job(Shape(4_000_000, value_bytes=1024, content="document", codec="lz4"), work="json"),
+        Job(Shape(8_000_000, value_bytes=1024, content="document", codec="lz4"), work="json"),
         [Target("rate", 2, PEER)],
         BARE_LOOP | OTHERS,
     ),

@@ -52,6 +52,9 @@ class Run(ExitStack):
         self.options = options
         self.group = PREFIX + uuid.uuid4().hex[:12]
         self.topic = self.scratch_topic("live") if job.rate else topics.backlog(shape)
+        # A handler that takes its time reads too little for the disk to matter.
+        if not job.microseconds:
+            topics.warm(self.topic)
         self.directory = OUTPUT / "runs" / self.group
         self.directory.mkdir(parents=True)
         if not options.keep:

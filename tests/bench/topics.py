@@ -1,6 +1,7 @@
 """Generated topics. They stay on the broker, named by their shape, for later runs to use."""
 
 import hashlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -68,8 +69,17 @@ class Topics:
 
     def log_bytes(self, name: str) -> int:
         """What a consumer must fetch to read the topic once."""
-        segments = (self.broker.home / "data").glob(f"{name}-*/*.log")
-        return sum(segment.stat().st_size for segment in segments)
+        return sum(segment.stat().st_size for segment in self._segments(name))
+
+    def warm(self, name: str) -> None:
+        """Reads the topic into the page cache, so that no contender pays for the broker's disk."""
+        with open(os.devnull, "wb") as nowhere:
+            for segment in self._segments(name):
+                with segment.open("rb") as log:
+                    os.sendfile(nowhere.fileno(), log.fileno(), 0, segment.stat().st_size)
+
+    def _segments(self, name: str) -> Iterable[Path]:
+        return (self.broker.home / "data").glob(f"{name}-*/*.log")
 
     def _complete(self, name: str, shape: Shape) -> bool:
         if name not in self.existing():

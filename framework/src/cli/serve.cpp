@@ -10,6 +10,7 @@
 #include <mutex>
 #include <thread>
 
+#include "allocator/allocator.hpp"
 #include "observe/logging.hpp"
 #include "observe/observatory.hpp"
 #include "plugin/crash_report.hpp"
@@ -91,6 +92,13 @@ private:
     std::jthread thread_;
 };
 
+/// Well under the documented bound, which is 48 MiB and twice each window.
+void limit_retention(const config::Settings& settings) {
+    std::size_t bytes = 32 << 20;
+    for (const auto& pipeline : settings.pipelines) bytes += pipeline.options.window.bytes;
+    allocator::retention_limit = bytes;
+}
+
 Exit exit_code(runtime::Ending ending) {
     return ending == runtime::Ending::Clean ? Exit::Clean : Exit::Failure;
 }
@@ -118,6 +126,7 @@ Exit serve(const config::Settings& settings, const runtime::RunOptions& options,
            const Companion& companion, const std::function<Exit(runtime::Ending)>& conclude) {
     observe::set_up_logging(settings.log);
     plugin::install_crash_report(settings.log.format);
+    limit_retention(settings);
     for (const auto& notice : settings.notices) spdlog::info("{}", notice);
     for (const auto& warning : settings.warnings) spdlog::warn("{}", warning);
 

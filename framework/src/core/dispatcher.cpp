@@ -43,6 +43,7 @@ Time Dispatcher::dispatch() {
         }
         launch(job);
     }
+    if (stocked()) wake_at = std::min(wake_at, cheap_until_);
     return watched_.empty() ? wake_at : std::min(wake_at, next_sweep_);
 }
 
@@ -75,6 +76,9 @@ void Dispatcher::job_ended(Job& ended) {
     invariant(job.out, "a job ends once");
     collect(job, job.closed_at.value_or(job.size()));
     sizer_.measured(job.busy(), job.calls());
+    if (job.calls() > 0 && job.busy() < JobSizer::cheap * job.size()) {
+        cheap_until_ = context_.now + std::chrono::milliseconds{5};
+    }
     context_.totals.worker_busy += job.busy();
     if (job.plan().shape != Shape::Async) context_.totals.handler_duration.merge(job.durations());
     if (job.size() > 1) std::erase(watched_, &job);
@@ -109,6 +113,13 @@ void Dispatcher::describe(Snapshot& snapshot) const {
     snapshot.longest_call = context_.now - std::min(oldest, context_.now);
     snapshot.rate_limited =
         !scheduler_.ready().empty() && rate_limited_at_ + std::chrono::seconds{1} > context_.now;
+}
+
+bool Dispatcher::stocked() const {
+    const Options& options = context_.options;
+    if (cheap_until_ <= context_.now || options.shape == Shape::Async) return false;
+    const std::size_t batches = options.shape == Shape::Batch ? 3 * options.batch.limit.records : 0;
+    return records_out_ + scheduler_.ready().size() >= std::max<std::size_t>(batches, 1536);
 }
 
 bool Dispatcher::worker_free() const {

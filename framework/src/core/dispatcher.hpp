@@ -36,6 +36,9 @@ public:
     [[nodiscard]] std::size_t spare_jobs() const;
     /// Records in jobs whose results have not been collected.
     [[nodiscard]] std::size_t records_out() const { return records_out_; }
+    /// Whether calls are so cheap, and so many records wait for them, that reading more would only
+    /// push those out of the processor's cache.
+    [[nodiscard]] bool stocked() const;
     /// Whether `concurrency` allows one more call than have been handed out.
     [[nodiscard]] bool worker_free() const;
     /// The snapshot must have its partitions, in order.
@@ -82,6 +85,8 @@ private:
     std::vector<Tracked*> watched_;
     std::size_t records_out_ = 0;
     Time next_sweep_;
+    /// Calls count as cheap until then, so that one which hangs does not stop the reading.
+    Time cheap_until_;
     Time rate_limited_at_ = Time::min();
     bool was_probing_ = false;
 };

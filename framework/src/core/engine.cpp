@@ -112,6 +112,10 @@ void Engine::lose(std::vector<Partition*> partitions) {
 
 std::size_t Engine::room(const Partition& partition) {
     if (partition.tenure->draining) return 0;
+    if (dispatcher_.stocked()) {
+        refused_ = true;
+        return 0;
+    }
     if (!window_divided_) divide_window();
     const std::size_t room = window_.room(partition.share);
     if (room > 0) return room;

@@ -76,6 +76,7 @@ bool Job::claim(std::size_t count) {
 Call* Job::next_record() {
     while (next_ < records_.size() && claim(1)) {
         const std::size_t index = next_ - 1;
+        if (index + 8 < records_.size()) records_[index + 8]->prefetch();
         // A lane's records are adjacent, so only the lane that stopped last can come up again.
         if (!stopped_lanes_.empty() && records_[index]->lane == stopped_lanes_.back()) continue;
         current_ = records_[index];

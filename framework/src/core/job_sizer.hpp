@@ -13,6 +13,9 @@ namespace penstock::core {
 /// takes them to be slow. Owned by the polling thread.
 class JobSizer {
 public:
+    /// A call that takes less costs little beside the handling of its record.
+    static constexpr Duration cheap = std::chrono::microseconds{2};
+
     void measured(Duration busy, std::size_t calls) {
         if (calls == 0) return;
         const Duration each = std::max(Duration{busy / calls}, Duration{1});
@@ -35,7 +38,7 @@ public:
     }
 
     [[nodiscard]] bool worth_timing_each_call() const {
-        return !cost_ || *cost_ > std::chrono::microseconds{2};
+        return !cost_ || *cost_ > cheap;
     }
 
     /// A call that has taken this long is holding up the rest of its job.

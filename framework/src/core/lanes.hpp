@@ -1,7 +1,9 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/hash/hash.h>
+
+#include <utility>
+#include <vector>
 
 #include "core/invariant.hpp"
 #include "core/options.hpp"
@@ -15,10 +17,9 @@ namespace penstock::core {
 /// records, so memory follows the window and not the number of keys. Owned by the polling thread.
 class Lanes {
 public:
-    explicit Lanes(Ordering ordering)
-        : ordering_{ordering}, tails_{0, Hash{}, Equal{ordering == Ordering::Key}} {}
+    explicit Lanes(Ordering ordering) : ordering_{ordering} {}
 
-    [[nodiscard]] std::size_t size() const { return tails_.size(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
 
     /// The record's `home` must be set.
     void append(Record& record) {
@@ -28,11 +29,14 @@ public:
         if (by_key && record.key.data == nullptr) return;
 
         record.lane = absl::HashOf(record.home, by_key ? text(record.key) : "") | ordered_bit;
-        const auto [tail, is_new] = tails_.insert({&record});
-        if (is_new) return;
-        record.leads = false;
-        tail->record->next_in_lane = &record;
-        tail->record = &record;
+        Record*& link = link_to_tail(record);
+        if (Record* tail = std::exchange(link, &record)) {
+            record.leads = false;
+            record.next_in_bucket = tail->next_in_bucket;
+            tail->next_in_lane = &record;
+        } else if (++size_ > buckets_.size() / 4) {
+            grow();
+        }
     }
 
     /// Takes a leading record out, and returns the one that leads now.
@@ -41,7 +45,7 @@ public:
         if (leader.next_in_lane != nullptr) {
             leader.next_in_lane->leads = true;
         } else if (leader.lane != 0) {
-            tails_.erase({&leader});
+            erase(leader);
         }
         return leader.next_in_lane;
     }
@@ -50,7 +54,7 @@ public:
     template <typename Predicate>
     void prune(Record& leader, Predicate leaves) {
         if (leader.lane == 0) return;
-        tails_.erase({&leader});
+        erase(leader);
         Record* tail = nullptr;
         for (Record* record = &leader; record != nullptr; record = record->next_in_lane) {
             if (leaves(*record)) continue;
@@ -60,34 +64,48 @@ public:
         }
         if (tail == nullptr) return;
         tail->next_in_lane = nullptr;
-        tails_.insert({tail});
+        insert(*tail);
+        ++size_;
     }
 
 private:
-    /// Keeps the hash from being 0. It is in the middle because the table relies on both ends.
-    static constexpr std::uint64_t ordered_bit = 1ULL << 48;
+    /// Keeps the hash from being 0.
+    static constexpr std::uint64_t ordered_bit = 1ULL << 63;
 
-    /// Any record of a lane stands for it, so moving the tail leaves the table in order.
-    struct Tail {
-        mutable Record* record;
-    };
+    [[nodiscard]] bool same_lane(const Record& a, const Record& b) const {
+        return &a == &b || (a.lane == b.lane && a.home == b.home &&
+                            (ordering_ != Ordering::Key || text(a.key) == text(b.key)));
+    }
 
-    struct Hash {
-        std::size_t operator()(Tail tail) const { return tail.record->lane; }
-    };
+    Record*& bucket_of(const Record& record) { return buckets_[record.lane & (buckets_.size() - 1)]; }
 
-    struct Equal {
-        bool by_key = true;
+    /// What points to the last record of this one's lane, or the null at the end of its bucket.
+    Record*& link_to_tail(const Record& record) {
+        Record** link = &bucket_of(record);
+        while (*link != nullptr && !same_lane(**link, record)) link = &(*link)->next_in_bucket;
+        return *link;
+    }
 
-        bool operator()(Tail left, Tail right) const {
-            const Record &a = *left.record, &b = *right.record;
-            return &a == &b || (a.lane == b.lane && a.home == b.home &&
-                                (!by_key || text(a.key) == text(b.key)));
+    void insert(Record& tail) { tail.next_in_bucket = std::exchange(bucket_of(tail), &tail); }
+
+    void erase(const Record& member) {
+        Record*& link = link_to_tail(member);
+        invariant(link != nullptr, "a lane is in the table while it has records");
+        link = link->next_in_bucket;
+        --size_;
+    }
+
+    void grow() {
+        for (Record* tail : std::exchange(buckets_, std::vector<Record*>(buckets_.size() * 2))) {
+            while (tail != nullptr) insert(*std::exchange(tail, tail->next_in_bucket));
         }
-    };
+    }
 
     Ordering ordering_;
-    absl::flat_hash_set<Tail, Hash, Equal> tails_;
+    /// Each lane's last record, chained by hash. Most lanes come and go with one record, and an
+    /// open-addressed table spends its time clearing what they leave behind.
+    std::vector<Record*> buckets_ = std::vector<Record*>(64);
+    std::size_t size_ = 0;
 };
 
 }  // namespace penstock::core

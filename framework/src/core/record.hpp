@@ -60,6 +60,8 @@ struct Record : penstock_record {
     Record* previous = nullptr;
     Record* next = nullptr;
     Record* next_in_lane = nullptr;
+    /// If it is the last of its lane: the last of another lane with a like hash.
+    Record* next_in_bucket = nullptr;
     /// Of two ready records, the one with the lower turn runs first.
     std::uint64_t turn = 0;
     Time admitted_at;
@@ -89,6 +91,12 @@ struct Record : penstock_record {
 
     /// A worker or the producer still refers to it.
     [[nodiscard]] bool in_use() const { return stage == Stage::Running || unanswered > 0; }
+
+    /// For a worker, which is seldom on the core that wrote it: asks for the view and the value.
+    void prefetch() const {
+        __builtin_prefetch(this);
+        __builtin_prefetch(this + 1);
+    }
 
     History& past() { return *(history ? history : history = std::make_unique<History>()); }
 };

@@ -80,16 +80,17 @@ bool PartitionQueue::describe(const rd_kafka_message_t& message, Outcome& outcom
             return false;
         }
     }
-    incoming_ = {.view = {.key = bytes(message.key, message.key_len),
-                          .value = bytes(message.payload, message.len),
-                          .offset = message.offset,
-                          .timestamp = rd_kafka_message_timestamp(&message, nullptr),
-                          .topic = id_.topic.c_str(),
-                          .partition = id_.partition,
-                          .headers = headers_.data(),
-                          .header_count = headers_.size()},
-                 .position = message.offset,
-                 .leader_epoch = leader_epoch};
+    // Member by member: building a whole struct and copying it stalls the processor.
+    penstock_record& view = incoming_.view;
+    view.key = bytes(message.key, message.key_len);
+    view.value = bytes(message.payload, message.len);
+    view.offset = incoming_.position = message.offset;
+    view.topic = id_.topic.c_str();
+    view.partition = id_.partition;
+    view.headers = headers_.data();
+    view.header_count = headers_.size();
+    view.timestamp = rd_kafka_message_timestamp(&message, nullptr);
+    incoming_.leader_epoch = leader_epoch;
     return true;
 }
 

@@ -49,8 +49,9 @@ public:
             // Another core fetched these, some time ago.
             if (i + 8 < outcome.taken) prefetch(*messages[i + 8]);
             if (!outcome.error && describe(*messages[i], outcome)) take(incoming_);
-            rd_kafka_message_destroy(messages[i]);
         }
+        // Apart, since each makes the processor wait for all that it has yet to write.
+        for (std::size_t i = 0; i < outcome.taken; ++i) rd_kafka_message_destroy(messages[i]);
         return outcome;
     }
 
@@ -61,6 +62,8 @@ public:
 private:
     static void prefetch(const rd_kafka_message_t& message) {
         const auto* value = static_cast<const char*>(message.payload);
+        __builtin_prefetch(&message + 1);
+        __builtin_prefetch(&message + 2);
         __builtin_prefetch(message.key);
         __builtin_prefetch(value + message.len / 2);
         __builtin_prefetch(value + message.len);

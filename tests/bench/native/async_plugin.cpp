@@ -19,7 +19,7 @@ public:
 
     explicit Async(Shared& shared)
         : shared_{shared},
-          work_{shared.job, shared.board},
+          work_{shared.job, shared.board, bench::Work::Values::Padded},
           sleeps_{shared.job.text("work") == "sleep"} {}
 
     void handle(const penstock::Record& record, penstock::Completion completion) {

@@ -10,7 +10,7 @@ public:
 
     explicit Batched(Shared& shared)
         : board_{shared.board},
-          work_{shared.job, shared.board},
+          work_{shared.job, shared.board, bench::Work::Values::Padded},
           sleeps_{shared.job.text("work") == "sleep"} {}
 
     penstock::Outcome handle(penstock::Batch& batch, penstock::Context& /*context*/) {

@@ -8,11 +8,14 @@
 namespace bench {
 
 struct Work::Parser {
-    std::int64_t sum(std::string_view value) {
-        // simdjson reads past the end of its input, which a fetch buffer does not allow for.
-        padded.reserve(value.size() + simdjson::SIMDJSON_PADDING);
-        padded.assign(value);
-        simdjson::ondemand::document document = parser.iterate(padded);
+    std::int64_t sum(std::string_view value, Values values) {
+        // simdjson reads past the end of its input.
+        const std::size_t capacity = value.size() + simdjson::SIMDJSON_PADDING;
+        if (values == Values::Bare) {
+            padded.reserve(capacity);
+            value = padded.assign(value);
+        }
+        simdjson::ondemand::document document = parser.iterate(value, capacity);
         std::int64_t total = 0;
         for (const auto* name : {"a", "b", "c"}) total += std::int64_t{document[name]};
         return total;
@@ -32,8 +35,9 @@ std::uint64_t compute(std::uint64_t seed, std::int64_t steps) {
     return state;
 }
 
-Work::Work(const Job& job, Board& board)
+Work::Work(const Job& job, Board& board, Values values)
     : board_{board},
+      values_{values},
       kind_{std::map<std::string, Kind>{{"none", Kind::None},
                                         {"sleep", Kind::Sleep},
                                         {"compute", Kind::Compute},
@@ -44,6 +48,7 @@ Work::Work(const Job& job, Board& board)
 
 Work::Work(const Work& other)
     : board_{other.board_},
+      values_{other.values_},
       kind_{other.kind_},
       amount_{other.amount_},
       failing_key_{other.failing_key_} {}
@@ -62,7 +67,7 @@ void Work::perform(std::string_view value) {
             break;
         case Kind::Json:
             if (!parser_) parser_ = std::make_unique<Parser>();
-            if (parser_->sum(value) != json_sum) board_.fault();
+            if (parser_->sum(value, values_) != json_sum) board_.fault();
             break;
     }
 }

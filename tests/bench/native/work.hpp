@@ -18,7 +18,10 @@ std::uint64_t compute(std::uint64_t seed, std::int64_t steps);
 /// The handler that every C++ contender runs. One for each thread.
 class Work {
 public:
-    Work(const Job& job, Board& board);
+    /// Whether the bytes after a value may be read: Penstock's may, and a fetch buffer's may not.
+    enum class Values { Bare, Padded };
+
+    Work(const Job& job, Board& board, Values values = Values::Bare);
     Work(const Work& other);
     ~Work();
 
@@ -42,6 +45,7 @@ private:
     void sleep();
 
     Board& board_;
+    Values values_;
     Kind kind_;
     /// Microseconds of sleep, or steps of computing.
     std::int64_t amount_;
