@@ -99,6 +99,13 @@ FRAMEWORK_BOUND = [
         BARE_LOOP,
     ),
     Row(
+        "lopsided",
+        "No-op handler, one busy partition and 15 idle",
+        Job(Shape(20_000_000, busy=1)),
+        [Target("rate", 1, "bare")],
+        BARE_LOOP,
+    ),
+    Row(
         "embedding",
         "No-op handler as a lambda, through the embedding API",
         NO_OP,

@@ -110,7 +110,7 @@ class Broker:
 
     def start(self) -> None:
         """Returns once the broker answers."""
-        java = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", self._classpath]
+        java = ["java", "-Xmx2g", "-XX:+UseSerialGC", "-cp", self._classpath]
         with open(self.home / "log", "ab") as log:
             process = subprocess.Popen(
                 [*java, "kafka.Kafka", self._properties],

@@ -14,7 +14,7 @@ constexpr std::int16_t fetch_api_key = 1;
 const Properties defaults{
     // Reading does not wake the fetcher, and a fetch for idle partitions holds up the next one for
     // their busy neighbour, so both waits are short.
-    {"fetch.queue.backoff.ms", "2"},
+    {"fetch.queue.backoff.ms", "1"},
     {"fetch.wait.max.ms", "10"},
     {"check.crcs", "true"},
     // New partitions and matching topics are found this soon.

@@ -17,13 +17,12 @@ void Reader::open(std::span<core::Partition* const> partitions, core::Time now) 
     for (core::Partition* partition : partitions) {
         feeds_.resize(std::max(feeds_.size(), partition->index + 1));
         Feed& feed = *(feeds_[partition->index] = std::make_unique<Feed>(station_, *partition));
-        const auto end = partition->tenure->readable_end;
         if (station_.finish_line != nullptr) {
-            feed.stop_at = station_.finish_line->enter(partition->id, *end);
+            feed.stop_at = station_.finish_line->enter(partition->id, *partition->tenure->readable_end);
         }
         feed.queue.discard();
         // A short backlog may well pass straight through, and joins later if it does not.
-        if (partition->tracker.next() + queue_records_ < end) join_rota(feed, now);
+        if (has_long_backlog(*partition)) join_rota(feed, now);
         // It may still be paused from an earlier assignment.
         if (!feed.paused) toggled_.push_back(&feed);
         // The client checks for truncation at a seek, and not at an assignment.
@@ -71,7 +70,9 @@ bool Reader::read(core::Time now) {
         offering_.erase(offering_.begin() + static_cast<std::ptrdiff_t>(place));
         const auto since = std::exchange(feed.offering_since, std::nullopt);
         const std::int64_t from = feed.partition.tracker.next();
-        if (read(feed, most, now)) {
+        const bool holds_more = read(feed, most, now);
+        if (has_long_backlog(feed.partition)) rest_.read_backlog(now, !holds_more);
+        if (holds_more) {
             feed.offering_since = since;
             offering_.push_back(&feed);
             more = more || station_.engine.room(feed.partition) > 0;
@@ -80,6 +81,10 @@ bool Reader::read(core::Time now) {
         if (budget == 0) return true;
     }
     return more;
+}
+
+bool Reader::has_long_backlog(const core::Partition& partition) const {
+    return partition.tracker.next() + queue_records_ < partition.tenure->readable_end;
 }
 
 /// True if the queue may hold more.
@@ -163,8 +168,9 @@ void Reader::refetch(const core::Partition& partition) {
 core::Time Reader::tend(core::Time now, bool rebalancing) {
     if (reposition_at_ <= now) reposition_at_ = reposition(now, rebalancing);
     const core::Time rotate_at = rotate(now);
+    rest_idle(now);
     apply_pauses();
-    return std::min(reposition_at_, rotate_at);
+    return std::min({reposition_at_, rotate_at, rest_.next()});
 }
 
 core::Time Reader::reposition(core::Time now, bool rebalancing) {
@@ -227,6 +233,23 @@ core::Time Reader::rotate(core::Time now) {
     return std::min(next, now + core::PrefetchRota::shortest_turn);
 }
 
+void Reader::rest_idle(core::Time now) {
+    using enum core::IdleRest::Step;
+    const auto step = rest_.step(now, station_.engine.starved());
+    if (step == None) return;
+    for (const core::Partition* partition : station_.engine.owned()) {
+        Feed& feed = feed_of(*partition);
+        if (step == End && feed.resting) {
+            // It rests again only after a fetch of its own has shown its end once more.
+            feed.caught_up = false;
+            set_paused(feed, false);
+        } else if (step == Begin && feed.caught_up && !feed.paused && !feed.offering_since) {
+            set_paused(feed, true);
+            feed.resting = true;
+        }
+    }
+}
+
 void Reader::withdraw(Feed& feed) {
     if (std::exchange(feed.offering_since, std::nullopt)) std::erase(offering_, &feed);
 }
@@ -242,6 +265,7 @@ void Reader::leave_rota(Feed& feed) {
 }
 
 void Reader::set_paused(Feed& feed, bool paused) {
+    feed.resting = false;
     if (std::exchange(feed.paused, paused) == paused) return;
     if (std::erase(toggled_, &feed) == 0) toggled_.push_back(&feed);
     feed.partition.tenure->awaiting_fetch = paused && feed.in_rota;

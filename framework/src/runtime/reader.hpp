@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/idle_rest.hpp"
 #include "core/prefetch_budget.hpp"
 #include "core/prefetch_rota.hpp"
 #include "kafka/partition_queue.hpp"
@@ -65,6 +66,8 @@ private:
         /// It holds a prefetch slot, or waits for one.
         bool in_rota = false;
         bool paused = false;
+        /// Paused only because it had caught up: see `IdleRest`.
+        bool resting = false;
         /// Not read until it has been repositioned, which is due then.
         std::optional<core::Time> refetch_at;
         unsigned failed_seeks = 0;
@@ -75,6 +78,7 @@ private:
     [[nodiscard]] Feed& feed_of(const core::Partition& partition) const {
         return *feeds_[partition.index];
     }
+    [[nodiscard]] bool has_long_backlog(const core::Partition& partition) const;
     bool read(Feed& feed, std::size_t most, core::Time now);
     void flush(Feed& feed, core::Time now);
     void fail(Feed& feed, kafka::FetchError error, core::Time now);
@@ -85,10 +89,12 @@ private:
     void apply_pauses();
     core::Time reposition(core::Time now, bool rebalancing);
     core::Time rotate(core::Time now);
+    void rest_idle(core::Time now);
 
     const Station& station_;
     std::int64_t queue_records_;
     core::PrefetchRota rota_;
+    core::IdleRest rest_;
     /// By partition index; null where it is not owned.
     std::vector<std::unique_ptr<Feed>> feeds_;
     /// The feeds whose queues may hold something, in the order in which they get their turn.
