@@ -1,7 +1,6 @@
 #include "client.hpp"
 
 #include <pthread.h>
-#include <sys/resource.h>
 
 #include <stdexcept>
 #include <utility>
@@ -12,19 +11,9 @@ namespace {
 /// How often calls are checked for their deadline, or the loss of their partition.
 constexpr std::chrono::milliseconds sweep_interval{50};
 
-/// Each call holds a socket, and the usual soft limit of 1,024 would leave none for Kafka.
-void allow_many_sockets() {
-    rlimit limit{};
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 }  // namespace
 
-Client::Client(penstock::Setup& setup) : endpoint_{setup} {
-    if (set_up_ != CURLE_OK) throw std::runtime_error{curl_easy_strerror(set_up_)};
-    allow_many_sockets();
+Client::Client(const Endpoint& endpoint) : endpoint_{endpoint} {
     // An option that libcurl refuses then stops the start, and not each record.
     idle_.push_back(&transfers_.emplace_back(endpoint_));
     thread_ = std::jthread{[this](const std::stop_token& stop) { run(stop); }};
@@ -62,8 +51,10 @@ void Client::start_posted() {
         try {
             start(completion);
         } catch (const penstock::Undecodable& fault) {
+            --calls_;
             completion.finish(penstock::reject(fault.what()));
         } catch (const std::exception& error) {
+            --calls_;
             completion.finish(penstock::unavailable(error.what()));
         }
     }
@@ -98,6 +89,7 @@ void Client::finish_cancelled() {
 
 void Client::finish(Transfer& transfer, CURLcode result) {
     curl_multi_remove_handle(loop_.multi(), transfer.handle());
+    --calls_;
     transfer.finish(result);
     active_.erase(&transfer);
     idle_.push_back(&transfer);

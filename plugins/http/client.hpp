@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <penstock/plugin.hpp>
@@ -14,14 +15,18 @@
 
 namespace http {
 
-/// One pipeline's calls, and the thread that makes them over one pool of connections.
+/// Some of a pipeline's calls, and the thread that makes them over one set of connections.
 ///
-/// Invariant: each transfer is either active, with a completion, or idle. `post` is safe on any
-/// thread; all else belongs to the client's own.
+/// Invariant: each transfer is either active, with a completion, or idle. The public members
+/// are safe on any thread; all else belongs to the client's own.
 class Client {
 public:
-    explicit Client(penstock::Setup& setup);
+    explicit Client(const Endpoint& endpoint);
 
+    /// Those that have been reserved and have not ended.
+    [[nodiscard]] std::size_t calls() const { return calls_; }
+    /// Counts a call that is about to be posted.
+    void reserve() { ++calls_; }
     void post(penstock::Completion completion);
 
 private:
@@ -32,9 +37,8 @@ private:
     void finish_cancelled();
     void finish(Transfer& transfer, CURLcode result);
 
-    /// First, since libcurl must be set up before any other use.
-    CURLcode set_up_ = curl_global_init(CURL_GLOBAL_DEFAULT);
-    Endpoint endpoint_;
+    const Endpoint& endpoint_;
+    std::atomic<std::size_t> calls_ = 0;
     EventLoop loop_;
     std::deque<Transfer> transfers_;
     std::vector<Transfer*> idle_;

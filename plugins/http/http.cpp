@@ -1,24 +1,24 @@
-// POSTs each record's value to a URL, with many calls in flight on one thread.
+// POSTs each record's value to a URL, with many calls in flight on a few threads.
 
 #include <penstock/plugin.hpp>
 #include <utility>
 
-#include "client.hpp"
+#include "pool.hpp"
 
 namespace http {
 
 class Handler {
 public:
-    using Shared = Client;
+    using Shared = Pool;
 
-    explicit Handler(Client& client) : client_{client} {}
+    explicit Handler(Pool& pool) : pool_{pool} {}
 
     void handle(const penstock::Record&, penstock::Completion completion) {
-        client_.post(std::move(completion));
+        pool_.post(std::move(completion));
     }
 
 private:
-    Client& client_;
+    Pool& pool_;
 };
 
 }  // namespace http
