@@ -1,7 +1,6 @@
 """Generated topics. They stay on the broker, named by their shape, for later runs to use."""
 
 import hashlib
-import os
 import subprocess
 import sys
 import tempfile
@@ -73,10 +72,11 @@ class Topics:
 
     def warm(self, name: str) -> None:
         """Reads the topic into the page cache, so that no contender pays for the broker's disk."""
-        with open(os.devnull, "wb") as nowhere:
-            for segment in self._segments(name):
-                with segment.open("rb") as log:
-                    os.sendfile(nowhere.fileno(), log.fileno(), 0, segment.stat().st_size)
+        buffer = bytearray(1 << 18)
+        for segment in self._segments(name):
+            with segment.open("rb", buffering=0) as log:
+                while log.readinto(buffer):
+                    pass
 
     def _segments(self, name: str) -> Iterable[Path]:
         return (self.broker.home / "data").glob(f"{name}-*/*.log")

@@ -276,6 +276,8 @@ void Dispatcher::collect(Tracked& job, std::size_t up_to) {
         const Time admitted_at = job.record(job.collected).admitted_at;
         std::size_t first_calls = 0;
         for (auto& i = job.collected; i < up_to && job.record(i).admitted_at == admitted_at; ++i) {
+            if (i + 16 < up_to) job.record(i + 16).prefetch_links();
+            if (i + 8 < up_to) scheduler_.expect(job.record(i + 8));
             if (job.record(i).attempt == 1 && job.result(i).verdict != Verdict::None) ++first_calls;
             hand_back(job, i, std::move(job.result(i)));
         }

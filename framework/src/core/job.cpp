@@ -76,7 +76,7 @@ bool Job::claim(std::size_t count) {
 Call* Job::next_record() {
     while (next_ < records_.size() && claim(1)) {
         const std::size_t index = next_ - 1;
-        if (index + 8 < records_.size()) records_[index + 8]->prefetch();
+        if (index + 8 < records_.size()) records_[index + 8]->prefetch_view();
         // A lane's records are adjacent, so only the lane that stopped last can come up again.
         if (!stopped_lanes_.empty() && records_[index]->lane == stopped_lanes_.back()) continue;
         current_ = records_[index];
@@ -106,6 +106,7 @@ Call* Job::next_part() {
                 std::ranges::count(stopped_lanes_, records_[i]->lane) > 0) {
                 continue;
             }
+            records_[i]->prefetch_view();
             part_indexes_.push_back(i);
             part_records_.push_back(records_[i]);
         }

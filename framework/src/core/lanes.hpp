@@ -21,6 +21,13 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
 
+    /// Never 0.
+    static std::uint64_t hash(const Partition* home, std::string_view key) {
+        return absl::HashOf(home, key) | 1ULL << 63;
+    }
+
+    void prefetch(std::uint64_t lane) { __builtin_prefetch(&bucket_of(lane)); }
+
     /// The record's `home` must be set.
     void append(Record& record) {
         record.leads = true;
@@ -28,7 +35,7 @@ public:
         const bool by_key = ordering_ == Ordering::Key;
         if (by_key && record.key.data == nullptr) return;
 
-        record.lane = absl::HashOf(record.home, by_key ? text(record.key) : "") | ordered_bit;
+        record.lane = hash(record.home, by_key ? text(record.key) : "");
         Record*& link = link_to_tail(record);
         if (Record* tail = std::exchange(link, &record)) {
             record.leads = false;
@@ -69,24 +76,21 @@ public:
     }
 
 private:
-    /// Keeps the hash from being 0.
-    static constexpr std::uint64_t ordered_bit = 1ULL << 63;
-
     [[nodiscard]] bool same_lane(const Record& a, const Record& b) const {
         return &a == &b || (a.lane == b.lane && a.home == b.home &&
                             (ordering_ != Ordering::Key || text(a.key) == text(b.key)));
     }
 
-    Record*& bucket_of(const Record& record) { return buckets_[record.lane & (buckets_.size() - 1)]; }
+    Record*& bucket_of(std::uint64_t lane) { return buckets_[lane & (buckets_.size() - 1)]; }
 
     /// What points to the last record of this one's lane, or the null at the end of its bucket.
     Record*& link_to_tail(const Record& record) {
-        Record** link = &bucket_of(record);
+        Record** link = &bucket_of(record.lane);
         while (*link != nullptr && !same_lane(**link, record)) link = &(*link)->next_in_bucket;
         return *link;
     }
 
-    void insert(Record& tail) { tail.next_in_bucket = std::exchange(bucket_of(tail), &tail); }
+    void insert(Record& tail) { tail.next_in_bucket = std::exchange(bucket_of(tail.lane), &tail); }
 
     void erase(const Record& member) {
         Record*& link = link_to_tail(member);

@@ -24,6 +24,8 @@ struct Incoming {
     /// Its offset in the partition being read. The view of a replayed dead letter shows another.
     std::int64_t position = 0;
     std::int32_t leader_epoch = -1;
+    /// A hint: the key of a record that will follow soon, so that its lane can be prefetched.
+    std::string_view upcoming_key;
 };
 
 /// What has gone wrong with a record. Most have none.
@@ -92,10 +94,16 @@ struct Record : penstock_record {
     /// A worker or the producer still refers to it.
     [[nodiscard]] bool in_use() const { return stage == Stage::Running || unanswered > 0; }
 
-    /// For a worker, which is seldom on the core that wrote it: asks for the view and the value.
-    void prefetch() const {
+    /// A record is seldom in the cache of the core that needs it next. These ask for what a worker
+    /// reads first, and for what the polling thread does.
+    void prefetch_view() const {
         __builtin_prefetch(this);
         __builtin_prefetch(this + 1);
+        __builtin_prefetch(reinterpret_cast<const char*>(this + 1) + padding);
+    }
+    void prefetch_links() const {
+        __builtin_prefetch(&lane);
+        __builtin_prefetch(&stage);
     }
 
     History& past() { return *(history ? history : history = std::make_unique<History>()); }

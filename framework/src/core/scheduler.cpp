@@ -52,6 +52,7 @@ void void_followers(const Record& failed) {
 }  // namespace
 
 void Scheduler::admit(Partition& partition, const Incoming& incoming) {
+    lanes_.prefetch(Lanes::hash(&partition, incoming.upcoming_key));
     Record& record = Record::copy_of(incoming);
     record.home = &partition;
     record.turn = ++turns_;

@@ -31,6 +31,8 @@ public:
     [[nodiscard]] const ReadyQueue& ready() const { return ready_; }
     /// Takes back a running record, with its result; `Verdict::None` if it never ran.
     void land(Record& record, Result result);
+    /// A hint that the record will land soon.
+    void expect(const Record& record) { lanes_.prefetch(record.lane); }
     void delivered(Record& record, Result result);
     /// Bytes that the producer holds for us.
     [[nodiscard]] std::size_t unanswered_bytes() const { return unanswered_bytes_; }

@@ -47,7 +47,8 @@ public:
         Outcome outcome{.taken = static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
         for (std::size_t i = 0; i < outcome.taken; ++i) {
             // Another core fetched these, some time ago.
-            if (i + 8 < outcome.taken) prefetch(*messages[i + 8]);
+            if (i + 12 < outcome.taken) prefetch(*messages[i + 12]);
+            incoming_.upcoming_key = key_of(*messages[std::min(i + 4, outcome.taken - 1)]);
             if (!outcome.error && describe(*messages[i], outcome)) take(incoming_);
         }
         // Apart, since each makes the processor wait for all that it has yet to write.
@@ -60,6 +61,10 @@ public:
     void discard();
 
 private:
+    static std::string_view key_of(const rd_kafka_message_t& message) {
+        return {static_cast<const char*>(message.key), message.key_len};
+    }
+
     static void prefetch(const rd_kafka_message_t& message) {
         const auto* value = static_cast<const char*>(message.payload);
         __builtin_prefetch(&message + 1);
