@@ -81,6 +81,7 @@ public:
     [[nodiscard]] Partition* find_owned(const TopicPartition& id);
     [[nodiscard]] bool commit_in_flight() const { return committer_.in_flight(); }
     [[nodiscard]] std::size_t spare_jobs() const { return dispatcher_.spare_jobs(); }
+    [[nodiscard]] bool worker_free() const { return dispatcher_.worker_free(); }
     /// Whether a worker is free, with nothing for it to do.
     [[nodiscard]] bool starved() const;
     /// Whether anything but the next timed commit waits for a job to succeed. Ask after `step`.

@@ -10,7 +10,7 @@ namespace penstock::core {
 ///
 /// A broker serves one fetch at a time, and holds one that finds nothing. While a backlogged
 /// partition's queue is full, its idle neighbours send just such a fetch, and it is still held when
-/// that queue has run dry. So if that leaves the workers idle, the neighbours rest for a moment.
+/// that queue has run dry. So if that leaves a worker idle, the neighbours rest for a moment.
 /// Owned by the polling thread.
 class IdleRest {
 public:
@@ -24,14 +24,14 @@ public:
     /// Call after each read of a partition with a long backlog.
     void read_backlog(Time now, bool ran_dry) { begins_at_ = ran_dry ? now + patience : never; }
 
-    [[nodiscard]] Step step(Time now, bool workers_idle) {
+    [[nodiscard]] Step step(Time now, bool worker_free) {
         if (ends_at_ <= now) {
             ends_at_ = begins_at_ = never;
             return Step::End;
         }
         if (now < begins_at_) return Step::None;
         begins_at_ = never;
-        if (!workers_idle) return Step::None;
+        if (!worker_free) return Step::None;
         ends_at_ = std::min(ends_at_, now + length);
         return Step::Begin;
     }

@@ -17,6 +17,8 @@ const Properties defaults{
     {"fetch.queue.backoff.ms", "1"},
     {"fetch.wait.max.ms", "10"},
     {"check.crcs", "true"},
+    // The client also waits half of this before it looks for the group's coordinator.
+    {"reconnect.backoff.ms", "20"},
     // New partitions and matching topics are found this soon.
     {"topic.metadata.refresh.interval.ms", "10000"},
     // The client cannot assign without one. A consumer with no group never joins or commits to it.

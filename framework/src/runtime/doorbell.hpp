@@ -1,8 +1,11 @@
 #pragma once
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
+#include <cstdint>
 
 #include "core/time.hpp"
 #include "kafka/handles.hpp"
@@ -12,28 +15,32 @@ namespace penstock::runtime {
 inline core::Time now() { return std::chrono::steady_clock::now(); }
 
 /// What a polling thread sleeps on. A ring is never lost, and rings between two waits count as one.
+///
+/// It is a bare futex, because a condition variable that is built for an older glibc waits by the
+/// wall clock, and would oversleep when that is set back.
 class Doorbell {
 public:
     /// Safe on any thread.
     void ring() {
-        if (rung_.exchange(true)) return;
-        // The sleeper is now either before its check or inside its wait.
-        {
-            const std::lock_guard lock{mutex_};
-        }
-        woken_.notify_one();
+        if (state_.exchange(State::Rung) != State::Asleep) return;
+        syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, 1);
     }
 
+    /// May return early.
     void wait_until(core::Time deadline) {
-        if (rung_.exchange(false)) return;
-        std::unique_lock lock{mutex_};
-        woken_.wait_until(lock, deadline, [this] { return rung_.exchange(false); });
+        if (state_.exchange(State::Asleep) != State::Rung) {
+            const auto nanoseconds = core::Duration{deadline.time_since_epoch()}.count();
+            const timespec until{nanoseconds / std::nano::den, nanoseconds % std::nano::den};
+            syscall(SYS_futex, &state_, FUTEX_WAIT_BITSET_PRIVATE, State::Asleep, &until, nullptr,
+                    FUTEX_BITSET_MATCH_ANY);
+        }
+        state_.exchange(State::Quiet);
     }
 
 private:
-    std::atomic<bool> rung_ = false;
-    std::mutex mutex_;
-    std::condition_variable woken_;
+    enum class State : std::uint32_t { Quiet, Rung, Asleep };
+
+    std::atomic<State> state_ = State::Quiet;
 };
 
 /// One source of work for a polling thread: remembers that it has rung, so that the thread need

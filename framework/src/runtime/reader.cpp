@@ -83,8 +83,11 @@ bool Reader::read(core::Time now) {
     return more;
 }
 
+/// Longer than its queue holds.
 bool Reader::has_long_backlog(const core::Partition& partition) const {
-    return partition.tracker.next() + queue_records_ < partition.tenure->readable_end;
+    const std::size_t by_bytes = queued_.bytes / std::max<std::size_t>(partition.share.largest, 1);
+    const auto fitting = static_cast<std::int64_t>(std::min(queued_.records, by_bytes));
+    return partition.tracker.next() + fitting < partition.tenure->readable_end;
 }
 
 /// True if the queue may hold more.
@@ -235,7 +238,7 @@ core::Time Reader::rotate(core::Time now) {
 
 void Reader::rest_idle(core::Time now) {
     using enum core::IdleRest::Step;
-    const auto step = rest_.step(now, station_.engine.starved());
+    const auto step = rest_.step(now, station_.engine.worker_free());
     if (step == None) return;
     for (const core::Partition* partition : station_.engine.owned()) {
         Feed& feed = feed_of(*partition);

@@ -28,9 +28,7 @@ public:
     };
 
     Reader(const Station& station, const core::PrefetchBudget& budget)
-        : station_{station},
-          queue_records_{static_cast<std::int64_t>(budget.queued.records)},
-          rota_{budget.slots} {}
+        : station_{station}, queued_{budget.queued}, rota_{budget.slots} {}
 
     /// Call before the client is assigned the partitions, and `close` as the engine gives them up.
     void open(std::span<core::Partition* const> partitions, core::Time now);
@@ -92,7 +90,7 @@ private:
     void rest_idle(core::Time now);
 
     const Station& station_;
-    std::int64_t queue_records_;
+    core::Load queued_;
     core::PrefetchRota rota_;
     core::IdleRest rest_;
     /// By partition index; null where it is not owned.
