@@ -20,11 +20,13 @@ PREFIX = "penstock-bench-"
 
 
 def generator_settings(shape: Shape, rate: int = 0) -> dict[str, object]:
+    # A request for each of 10,000 records a second would queue at the broker, and hide the consumer.
+    live_linger = 5 if rate >= 10_000 else 0
     producer = {
         "compression.codec": shape.codec,
         "batch.size": shape.batch_bytes,
         "batch.num.messages": 100_000,
-        "linger.ms": 0 if rate else 200,
+        "linger.ms": live_linger if rate else 200,
         "socket.nagle.disable": "true",
         "queue.buffering.max.messages": max(100_000, 1000 * shape.busy_partitions),
         "queue.buffering.max.kbytes": 262_144,
