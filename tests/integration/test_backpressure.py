@@ -53,6 +53,18 @@ def test_a_tiny_window_runs_each_record_once_while_members_join(lab, assignor):
     scenario.finish()
 
 
+@pytest.mark.sanitized
+def test_quiet_partitions_lose_and_repeat_nothing_while_they_rest_for_a_backlog(lab):
+    topic = lab.topic(4)
+    # Each fills its queue, and so leaves the next fetch to the partitions that have caught up.
+    topic.produce(Record(f"{i}", b"|" + bytes(40_000), 0) for i in range(1_000))
+    scenario = Scenario(lab, topic, window={"bytes": "1MiB"})
+    with topic.traffic((Record("quiet", "", 1 + i % 3) for i in range(10**6)), per_second=20):
+        scenario.start()
+        scenario.wait_checkpoint(1_000)
+    scenario.finish()
+
+
 def test_a_key_that_always_fails_stalls_only_its_partition_whose_lag_keeps_rising(lab):
     topic = lab.topic(4)
     stuck = [
@@ -110,8 +122,8 @@ def test_memory_stays_bounded_when_each_compressed_fetch_leaves_a_record_behind(
         topic.produce(records, producer)
     scenario = Scenario(lab, topic, window={"bytes": "16MiB"})
     worker = scenario.start()
-    # Each of the 16 partitions that hold prefetch may have one fetch of 128 KiB, decompressed.
-    bound = memory_bound(16 * MIB) + 16 * min(each * 910_100, 100 * 128 * 1024)
+    # Each of the 16 partitions that hold prefetch may have one fetch of 64 KiB, decompressed.
+    bound = memory_bound(16 * MIB) + 16 * min(each * 910_100, 100 * 64 * 1024)
 
     def all_but_the_held_are_finished():
         assert worker.memory() < bound

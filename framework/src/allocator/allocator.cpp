@@ -36,7 +36,8 @@ std::size_t resident_bytes() {
 
 /// mimalloc keeps freed memory for a second. A much shorter time costs a fifth of the throughput in
 /// page faults, but librdkafka guesses high for the size of a decompressed batch, and a second of
-/// such buffers can be a gigabyte. So large blocks are counted, and the process weighed now and then.
+/// such buffers can be a gigabyte. So large blocks are counted, and the process weighed now and
+/// then.
 [[gnu::noinline]] void count_large_block(std::size_t size) {
     constexpr std::size_t between_weighings = 4 << 20;
     static std::atomic<std::size_t> counted = 0;

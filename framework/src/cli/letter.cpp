@@ -10,14 +10,10 @@
 #include <span>
 
 #include "config/units.hpp"
-#include "core/record.hpp"
+#include "core/dead_letter.hpp"
 
 namespace penstock::cli {
 namespace {
-
-constexpr auto our_headers = std::to_array<std::string_view>(
-    {"penstock.topic", "penstock.partition", "penstock.offset", "penstock.timestamp",
-     "penstock.group", "penstock.attempts", "penstock.error"});
 
 /// FNV-1a: the hashes of Abseil and the standard library may differ from run to run.
 std::uint64_t stable_hash(std::string_view text) {
@@ -30,13 +26,13 @@ std::uint64_t stable_hash(std::string_view text) {
 
 std::optional<Letter> Letter::of(const penstock_record& stored) {
     Letter letter{.stored = stored};
-    std::array<std::string_view, our_headers.size()> values;
+    std::array<std::string_view, core::letter_headers.size()> values;
     for (const auto& header : std::span{stored.headers, stored.header_count}) {
-        const auto* ours = std::ranges::find(our_headers, core::text(header.name));
-        if (ours == our_headers.end()) {
+        const auto* ours = std::ranges::find(core::letter_headers, core::text(header.name));
+        if (ours == core::letter_headers.end()) {
             letter.headers.push_back(header);
         } else {
-            values[ours - our_headers.begin()] = core::text(header.value);
+            values[ours - core::letter_headers.begin()] = core::text(header.value);
         }
     }
     const auto& [topic, partition, offset, timestamp, group, attempts, error] = values;

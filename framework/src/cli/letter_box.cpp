@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "config/pattern.hpp"
-
 namespace penstock::cli {
 namespace {
 
@@ -26,13 +24,6 @@ config::Pipeline with_dead_letters(const config::Settings& settings,
     // It is a running worker's, and no command here joins a group.
     pipeline.consumer_properties.erase("group.instance.id");
     return std::move(pipeline);
-}
-
-bool is_source(const config::Pipeline& pipeline, const std::string& topic) {
-    if (pipeline.pattern) return config::pattern_matches(*pipeline.pattern, topic);
-    return std::ranges::count(pipeline.topics, topic) +
-               std::ranges::count(pipeline.assign, topic, &config::Assignment::topic) >
-           0;
 }
 
 bool covers(const core::Checkpoint& checkpoint, const penstock_record& stored) {
@@ -124,7 +115,7 @@ kafka::TopicReader LetterBox::reader(const std::string& group) const {
 std::optional<Letter> LetterBox::ours(const penstock_record& stored) const {
     auto letter = Letter::of(stored);
     if (!letter || letter->group != pipeline_.group.value_or("")) return std::nullopt;
-    if (shares_group_ && !is_source(pipeline_, std::string{letter->topic})) return std::nullopt;
+    if (shares_group_ && !pipeline_.reads(std::string{letter->topic})) return std::nullopt;
     return letter;
 }
 

@@ -127,8 +127,7 @@ Exit serve(const config::Settings& settings, const runtime::RunOptions& options,
     observe::set_up_logging(settings.log);
     plugin::install_crash_report(settings.log.format);
     limit_retention(settings);
-    for (const auto& notice : settings.notices) spdlog::info("{}", notice);
-    for (const auto& warning : settings.warnings) spdlog::warn("{}", warning);
+    observe::log_remarks(settings);
 
     Terminator terminator{settings.shutdown_timeout};
     auto service = std::make_unique<runtime::Service>(settings, options);

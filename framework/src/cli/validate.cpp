@@ -6,22 +6,14 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "config/pattern.hpp"
 #include "config/settings.hpp"
 #include "kafka/connection_check.hpp"
+#include "observe/logging.hpp"
+#include "plugin/no_control.hpp"
 #include "plugin/plugin.hpp"
 
 namespace penstock::cli {
 namespace {
-
-/// A plugin may ask things of its pipeline while it is built, and here none is running.
-class NoControl final : public core::Control {
-public:
-    void submit(core::Command, Answer answer) override {
-        if (answer) answer({});
-    }
-    void stop() override {}
-};
 
 void print(const config::Settings& settings) {
     for (const auto& [name, value, source] : settings.entries) {
@@ -32,7 +24,7 @@ void print(const config::Settings& settings) {
 
 /// Builds the plugin and one handler, which is what finds a bad or unread key in its settings.
 std::string check_plugin(const config::Pipeline& pipeline, const std::filesystem::path& directory) {
-    NoControl control;
+    plugin::NoControl control;
     plugin::Plugin plugin{pipeline, directory, control, nullptr, plugin::Purpose::Validate};
     const auto handler = plugin.make_handler();
     return absl::StrCat(plugin.name(), " ", plugin.version());
@@ -60,9 +52,7 @@ Exit check_connections(const config::Settings& settings) {
     using enum kafka::Finding::Kind;
     Exit exit = Exit::Clean;
     for (const auto& pipeline : settings.pipelines) {
-        const auto matches = [&](const std::string& topic) {
-            return config::pattern_matches(*pipeline.pattern, topic);
-        };
+        const auto matches = [&](const std::string& topic) { return pipeline.reads(topic); };
         for (const auto& [kind, text] : kafka::check_connection(pipeline, matches)) {
             const auto* label = kind == Fact ? "" : kind == Warning ? "warning: " : "error: ";
             std::cerr << label << pipeline.name << ": " << text << '\n';
@@ -80,6 +70,7 @@ Exit validate(const ValidateArguments& arguments) {
     for (const auto& notice : settings.notices) std::cerr << "notice: " << notice << '\n';
     for (const auto& warning : settings.warnings) std::cerr << "warning: " << warning << '\n';
     if (arguments.print) print(settings);
+    observe::set_up_logging(settings.log);
     check_pipelines(settings);
     const Exit exit = arguments.connect ? check_connections(settings) : Exit::Clean;
     if (exit == Exit::Clean && !arguments.print) {

@@ -62,7 +62,7 @@ std::vector<Key> keys_of(PipelineDraft& draft) {
          "What is handled in offset order: each `key`, each `partition`, or `none`."},
         {"concurrency", count_field(pipeline.concurrency, 1'000'000),
          "Calls in flight. By default the plugin's own number, else the usable cores, or 1,000 for "
-         "an asynchronous handler."},
+         "an asynchronous handler. A blocking one may have 10,000."},
         {"timeout", duration_field(options.timeout, 1ms), "The time allowed for one call."},
         {"rate_limit", rate_field(options.rate_limit),
          "The most records to start in a period, such as `2000/s`."},

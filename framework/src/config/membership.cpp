@@ -19,7 +19,7 @@ using std::chrono::milliseconds;
 /// The defaults of both Java's client and librdkafka.
 constexpr std::int64_t default_session_ms = 45'000;
 constexpr std::int64_t default_heartbeat_ms = 3'000;
-/// What the Kafka layer uses if none is given.
+/// Members learn of a rebalance from a heartbeat, and a partition that moves waits for that.
 constexpr std::int64_t our_heartbeat_ms = 500;
 
 /// `auto.offset.reset`, under Java's or librdkafka's names.
@@ -204,10 +204,8 @@ private:
     void check_heartbeat(std::int64_t session_ms) {
         const auto* heartbeat = properties_.find("heartbeat.interval.ms");
         if (!heartbeat) {
-            const auto third = std::max<std::int64_t>(session_ms / 3, 1);
-            if (third < our_heartbeat_ms) {
-                properties_.set("heartbeat.interval.ms", absl::StrCat(third));
-            }
+            const auto interval = std::clamp<std::int64_t>(session_ms / 3, 1, our_heartbeat_ms);
+            properties_.set("heartbeat.interval.ms", absl::StrCat(interval));
             return;
         }
         const auto versus = absl::StrCat("session.timeout.ms (", session_ms, ")");

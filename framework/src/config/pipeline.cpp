@@ -46,12 +46,6 @@ void settle_handler(PipelineDraft& draft, const std::filesystem::path& directory
     handler.config.kind = Node::Kind::Map;
 }
 
-bool reads_topic(const Pipeline& pipeline, const std::string& topic) {
-    return std::ranges::count(pipeline.topics, topic) > 0 ||
-           std::ranges::count(pipeline.assign, topic, &Assignment::topic) > 0 ||
-           (pipeline.pattern && pattern_matches(*pipeline.pattern, topic));
-}
-
 void settle_dead_letters(PipelineDraft& draft, Report& report) {
     auto& places = draft.places;
     if (places.contains("dead_letter.max_consecutive") && !places.contains("dead_letter.topic")) {
@@ -59,7 +53,7 @@ void settle_dead_letters(PipelineDraft& draft, Report& report) {
     }
     if (draft.dead_letter.topic.empty()) return;
     draft.pipeline.options.dead_letter = draft.dead_letter;
-    if (reads_topic(draft.pipeline, draft.dead_letter.topic)) {
+    if (draft.pipeline.reads(draft.dead_letter.topic)) {
         report.error(places["dead_letter.topic"],
                      "this pipeline reads its own dead_letter.topic, so a bad record would go "
                      "round for ever; use a topic that it does not read");
@@ -126,6 +120,12 @@ void add_hidden_entries(const Node& node, const std::string& name, std::vector<E
 }
 
 }  // namespace
+
+bool Pipeline::reads(const std::string& topic) const {
+    return std::ranges::count(topics, topic) > 0 ||
+           std::ranges::count(assign, topic, &Assignment::topic) > 0 ||
+           (pattern && pattern_matches(*pattern, topic));
+}
 
 void add_entries(const std::vector<Key>& keys, const Places& places, const std::string& prefix,
                  std::vector<Entry>& entries) {

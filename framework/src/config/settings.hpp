@@ -81,6 +81,8 @@ struct Pipeline {
     core::Duration max_poll_interval = std::chrono::minutes{5};
     /// `max.poll.records`: the most that one pass takes from one partition's queue.
     std::optional<std::size_t> max_poll_records;
+
+    [[nodiscard]] bool reads(const std::string& topic) const;
 };
 
 struct Listen {

@@ -37,9 +37,7 @@ public:
         return std::min<std::size_t>(jobs, workers + 16);
     }
 
-    [[nodiscard]] bool worth_timing_each_call() const {
-        return !cost_ || *cost_ > cheap;
-    }
+    [[nodiscard]] bool worth_timing_each_call() const { return !cost_ || *cost_ > cheap; }
 
     /// A call that has taken this long is holding up the rest of its job.
     [[nodiscard]] Duration patience() const {

@@ -17,6 +17,12 @@ struct Partition;
 
 inline std::string_view text(penstock_bytes bytes) { return {bytes.data, bytes.size}; }
 
+/// Null stays null.
+inline std::optional<std::string> copy(penstock_bytes bytes) {
+    if (bytes.data == nullptr) return std::nullopt;
+    return std::string{text(bytes)};
+}
+
 /// A record as the Kafka client holds it, borrowed for the time of one `Engine::admit`.
 struct Incoming {
     /// What the handler is to see. Its topic must outlive the engine.

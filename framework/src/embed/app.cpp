@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "embed/boundary.hpp"
+#include "observe/logging.hpp"
 #include "observe/observatory.hpp"
 #include "plugin/host.hpp"
 #include "runtime/service.hpp"
@@ -24,8 +25,7 @@ config::Settings load(const penstock_app_options& options) {
                         ? config::load(options.file)
                         : config::parse(options.yaml, "yaml", std::filesystem::current_path());
     start_logging(settings);
-    for (const auto& notice : settings.notices) spdlog::info("{}", notice);
-    for (const auto& warning : settings.warnings) spdlog::warn("{}", warning);
+    observe::log_remarks(settings);
     return settings;
 }
 

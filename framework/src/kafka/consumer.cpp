@@ -34,13 +34,9 @@ const Properties fixed{
     {"auto.offset.reset", "error"},
 };
 
-bool classic_protocol(const Properties& properties) {
-    const auto protocol = properties.find("group.protocol");
-    return protocol == properties.end() || protocol->second != "consumer";
-}
-
 bool names_eager_assignor(const Properties& properties) {
-    if (!classic_protocol(properties)) return false;
+    const auto protocol = properties.find("group.protocol");
+    if (protocol != properties.end() && protocol->second == "consumer") return false;
     const auto strategy = properties.find("partition.assignment.strategy");
     return strategy == properties.end() || !absl::StrContains(strategy->second, "cooperative");
 }
@@ -133,8 +129,6 @@ Consumer::Consumer(Properties properties, spdlog::logger& log, Listener& listene
 
 Client Consumer::connect(Properties properties, spdlog::logger& log) {
     properties.insert(defaults.begin(), defaults.end());
-    // Members learn of a rebalance from a heartbeat, and a partition that moves waits for that.
-    if (classic_protocol(properties)) properties.emplace("heartbeat.interval.ms", "500");
     for (const auto& [name, value] : fixed) properties[name] = value;
     Conf conf = make_conf(properties, &log);
     rd_kafka_conf_set_events(

@@ -35,16 +35,11 @@ Response holdings(const Pipelines& pipelines) {
     return out;
 }
 
-bool may_read(const config::Pipeline& settings, const std::string& topic) {
-    return settings.pattern || std::ranges::count(settings.topics, topic) > 0 ||
-           std::ranges::count(settings.assign, topic, &config::Assignment::topic) > 0;
-}
-
 Pipelines addressees(Pipelines pipelines, const Order& order) {
     std::erase_if(pipelines, [&](const Observed* each) {
         const auto& settings = each->settings();
         return order.pipeline.value_or(settings.name) != settings.name ||
-               (order.command.topic && !may_read(settings, *order.command.topic));
+               (order.command.topic && !settings.reads(*order.command.topic));
     });
     return pipelines;
 }

@@ -118,13 +118,14 @@ struct Examination {
             return found(State::DeadLetterFailing, "the dead letter of offset {} was refused: {}",
                          record.offset, excerpt(record.dead_letter_error));
         }
-        if (now - record.since < slow || still_for() < slow) return {};
-        if (record.stage == Stage::DeadLettering) {
+        const auto wait = std::min(now - record.since, still_for());
+        // As soon as the record itself would be blamed.
+        if (record.stage == Stage::DeadLettering && wait >= patience) {
             return found(State::DeadLetterFailing,
                          "the dead letter of offset {} has had no answer for {}", record.offset,
                          spoken(now - record.since));
         }
-        if (record.stage != Stage::Emitting) return {};
+        if (record.stage != Stage::Emitting || wait < slow) return {};
         return found(State::EmitFailing, "what offset {} emitted is not acknowledged",
                      record.offset);
     }

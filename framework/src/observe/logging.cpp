@@ -61,4 +61,9 @@ void set_up_logging(const config::Log& log) {
     spdlog::set_default_logger(std::move(logger));
 }
 
+void log_remarks(const config::Settings& settings) {
+    for (const auto& notice : settings.notices) spdlog::info("{}", notice);
+    for (const auto& warning : settings.warnings) spdlog::warn("{}", warning);
+}
+
 }  // namespace penstock::observe

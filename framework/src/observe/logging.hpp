@@ -8,4 +8,7 @@ namespace penstock::observe {
 /// holds. A clone of it shows its name as the pipeline. Call it before other threads log.
 void set_up_logging(const config::Log& log);
 
+/// Logs the notices and warnings that reading the settings gave.
+void log_remarks(const config::Settings& settings);
+
 }  // namespace penstock::observe

@@ -19,11 +19,7 @@ Value total(const Report& report, Value Totals::* field) {
 
 core::Histogram total(const Report& report, core::Histogram Totals::* field) {
     core::Histogram merged;
-    for (const auto& consumer : report.consumers) {
-        const auto& part = consumer->totals.*field;
-        std::ranges::transform(merged.counts, part.counts, merged.counts.begin(), std::plus{});
-        merged.sum += part.sum;
-    }
+    for (const auto& consumer : report.consumers) merged.merge(consumer->totals.*field);
     return merged;
 }
 

@@ -2,34 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <bit>
+#include <penstock/sdk/decode.hpp>
 
 namespace penstock::observe {
 namespace {
 
-/// Controls, line separators, and the marks that reverse the direction of what follows.
-bool steers(char32_t code) {
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069);
+/// Controls, line separators, and the marks that reverse the direction of what follows. UTF-8 sorts
+/// as its characters do.
+bool steers(std::string_view character) {
+    const auto within = [&](std::string_view first, std::string_view last) {
+        return first <= character && character <= last;
+    };
+    return character < " " || within("\x7f", "\xc2\x9f") ||
+           within("\xe2\x80\xa8", "\xe2\x80\xae") || within("\xe2\x81\xa6", "\xe2\x81\xa9");
 }
 
 /// The length of the character that starts `text`, or 0 if it is malformed or steers.
 std::size_t harmless_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0) return steers(lead) ? 0 : 1;
-    if (length == 1 || length > 4 || length > text.size()) return 0;
-
-    char32_t code = lead & (0x7fU >> length);
-    for (const char next : text.substr(1, length - 1)) {
-        if ((next & 0xc0) != 0x80) return 0;
-        code = code << 6 | (next & 0x3f);
-    }
-    constexpr std::array<char32_t, 3> smallest{0x80, 0x800, 0x10000};
-    const bool valid =
-        code >= smallest.at(length - 2) && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-    return valid && !steers(code) ? length : 0;
+    const bool ascii = static_cast<unsigned char>(text.front()) < 0x80;
+    const std::size_t length = ascii ? 1 : detail::utf8_length(text);
+    return steers(text.substr(0, length)) ? 0 : length;
 }
 
 std::string escape(char byte) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/call.hpp"
+#include "core/record.hpp"
 
 namespace penstock::plugin {
 
@@ -17,19 +18,14 @@ inline std::string_view view(penstock_bytes bytes) {
     return bytes.data == nullptr ? std::string_view{} : std::string_view{bytes.data, bytes.size};
 }
 
-inline std::optional<std::string> copy(penstock_bytes bytes) {
-    if (bytes.data == nullptr) return std::nullopt;
-    return std::string{bytes.data, bytes.size};
-}
-
 inline core::Message copy(const penstock_message& raw) {
     core::Message message{.topic = std::string{view(raw.topic)},
-                          .key = copy(raw.key),
-                          .value = copy(raw.value),
+                          .key = core::copy(raw.key),
+                          .value = core::copy(raw.value),
                           .timestamp = raw.timestamp > 0 ? raw.timestamp : 0};
     message.headers.reserve(raw.header_count);
     for (const auto& header : std::span{raw.headers, raw.header_count}) {
-        message.headers.push_back({std::string{view(header.name)}, copy(header.value)});
+        message.headers.push_back({std::string{view(header.name)}, core::copy(header.value)});
     }
     return message;
 }

@@ -72,11 +72,6 @@ void control(penstock_pipeline* pipeline, const penstock_command* raw) {
     const bool seeks = command->kind == core::Command::Kind::Seek;
     pipeline->control.submit(*command, [logger = pipeline->logger, seeks](const auto& effects) {
         if (seeks && effects.empty()) logger->warn("the plugin's seek names no owned partition");
-        for (const core::Effect& effect : effects) {
-            if (!effect.refused) continue;
-            logger->warn("{}: the plugin's command was refused: {}", effect.partition.name(),
-                         effect.text);
-        }
     });
 }
 

@@ -23,12 +23,26 @@ std::vector<penstock_partition> lend(std::span<const core::TopicPartition> parti
     return raw;
 }
 
+std::optional<std::size_t> concurrency_of(const config::Pipeline& settings,
+                                          const penstock_plugin& plugin) {
+    constexpr std::size_t default_async_calls = 1'000;
+    constexpr std::size_t most_threads = 10'000;
+    const std::size_t calls = settings.concurrency.value_or(plugin.default_concurrency);
+    if (plugin.shape == PENSTOCK_ASYNC) return calls > 0 ? calls : default_async_calls;
+    if (calls <= most_threads) return calls > 0 ? std::optional{calls} : std::nullopt;
+    throw config::Error{fmt::format(
+        "{}: plugin \"{}\" blocks a thread for each call, so concurrency must be at most {}; "
+        "lower it, or write an asynchronous handler",
+        settings.handler.place, plugin.name, most_threads)};
+}
+
 }  // namespace
 
 struct Plugin::State {
     State(const config::Pipeline& settings, const std::filesystem::path& folder,
           core::Control& control, const penstock_plugin* embedded, Purpose purpose)
         : plugin{load(settings.handler, embedded)},
+          concurrency{concurrency_of(settings, plugin)},
           pipeline_name{settings.name},
           directory{std::filesystem::absolute(folder.empty() ? "." : folder)},
           place{settings.handler.place},
@@ -77,6 +91,7 @@ struct Plugin::State {
     }
 
     const penstock_plugin plugin;
+    const std::optional<std::size_t> concurrency;
     const std::string pipeline_name;
     const std::filesystem::path directory;
     const std::string place;
@@ -102,10 +117,7 @@ core::Shape Plugin::shape() const {
     return state_->plugin.shape == PENSTOCK_BATCH ? core::Shape::Batch : core::Shape::Single;
 }
 
-std::optional<std::size_t> Plugin::default_concurrency() const {
-    if (state_->plugin.default_concurrency == 0) return std::nullopt;
-    return state_->plugin.default_concurrency;
-}
+std::optional<std::size_t> Plugin::concurrency() const { return state_->concurrency; }
 
 std::unique_ptr<core::Handler> Plugin::make_handler() {
     auto handler =

@@ -39,7 +39,8 @@ public:
     [[nodiscard]] std::string name() const;
     [[nodiscard]] std::string version() const;
     [[nodiscard]] core::Shape shape() const;
-    [[nodiscard]] std::optional<std::size_t> default_concurrency() const;
+    /// The pipeline's, or else the plugin's own. Absent for one call on each core.
+    [[nodiscard]] std::optional<std::size_t> concurrency() const;
 
     /// Throws `config::Error` if the handler's constructor fails or leaves a key unread.
     [[nodiscard]] std::unique_ptr<core::Handler> make_handler();

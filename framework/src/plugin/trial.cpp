@@ -1,7 +1,5 @@
 #include "plugin/trial.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <limits>
@@ -10,7 +8,9 @@
 
 #include "core/engine.hpp"
 #include "core/job.hpp"
+#include "plugin/no_control.hpp"
 #include "plugin/plugin.hpp"
+#include "plugin/steady_clock.hpp"
 #include "plugin/trial_feed.hpp"
 
 namespace penstock::plugin {
@@ -18,19 +18,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using core::Verdict;
-
-/// A handler compares its deadline with the real time, though the engine's time is virtual.
-struct RealClock final : core::Clock {
-    [[nodiscard]] core::Time now() const override { return std::chrono::steady_clock::now(); }
-};
-
-struct NoControl final : core::Control {
-    void submit(core::Command command, Answer) override {
-        if (command.kind == core::Command::Kind::Commit) return;
-        spdlog::info("the plugin asked to pause, resume or seek, which does nothing in a test");
-    }
-    void stop() override { spdlog::info("the plugin asked to stop, which does nothing in a test"); }
-};
 
 /// Completions, on their way from the handler's threads to the trial's.
 class Mailbox final : public core::Completions {
@@ -59,11 +46,7 @@ private:
 core::Options options_for(const config::Pipeline& pipeline, const Plugin& plugin) {
     core::Options options = pipeline.options;
     options.shape = plugin.shape();
-    options.concurrency = 1;
-    if (options.shape == core::Shape::Async) {
-        options.concurrency =
-            pipeline.concurrency.value_or(plugin.default_concurrency().value_or(1000));
-    }
+    options.concurrency = options.shape == core::Shape::Async ? plugin.concurrency().value() : 1;
     options.commit = {.enabled = false};
     options.dead_letter = {"set-aside", std::numeric_limits<std::size_t>::max()};
     return options;
@@ -148,7 +131,7 @@ private:
     }
 
     void work(core::Job& job) {
-        job.run(*handler_, RealClock{});
+        job.run(*handler_, SteadyClock{});
         for (std::size_t i = 0; i < job.size(); ++i) {
             if (job.result(i).verdict != Verdict::Pending) continue;
             calls_.emplace(job.plan().first_ticket + i, &fate_of(job.record(i)));

@@ -9,8 +9,6 @@
 namespace penstock::runtime {
 namespace {
 
-constexpr std::size_t default_async_calls = 1000;
-
 const penstock_plugin* find_embedded(const RunOptions& run, const std::string& name) {
     const auto found = std::ranges::find_if(
         run.embedded, [&](const penstock_plugin* plugin) { return plugin->name == name; });
@@ -61,9 +59,7 @@ std::vector<std::unique_ptr<core::Handler>> Pipeline::make_handlers() {
     core::Options& options = settings_.options;
     options.shape = plugin_->shape();
     const bool async = options.shape == core::Shape::Async;
-    options.concurrency = settings_.concurrency.value_or(
-        plugin_->default_concurrency().value_or(async ? default_async_calls : cores));
-
+    options.concurrency = plugin_->concurrency().value_or(cores);
     std::vector<std::unique_ptr<core::Handler>> handlers(
         async ? std::min(cores, options.concurrency) : options.concurrency);
     for (auto& handler : handlers) handler = plugin_->make_handler();

@@ -18,7 +18,8 @@ void Reader::open(std::span<core::Partition* const> partitions, core::Time now) 
         feeds_.resize(std::max(feeds_.size(), partition->index + 1));
         Feed& feed = *(feeds_[partition->index] = std::make_unique<Feed>(station_, *partition));
         if (station_.finish_line != nullptr) {
-            feed.stop_at = station_.finish_line->enter(partition->id, *partition->tenure->readable_end);
+            feed.stop_at =
+                station_.finish_line->enter(partition->id, *partition->tenure->readable_end);
         }
         feed.queue.discard();
         // A short backlog may well pass straight through, and joins later if it does not.

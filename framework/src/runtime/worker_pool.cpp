@@ -2,15 +2,9 @@
 
 #include <pthread.h>
 
+#include "plugin/steady_clock.hpp"
+
 namespace penstock::runtime {
-namespace {
-
-class SteadyClock final : public core::Clock {
-public:
-    [[nodiscard]] core::Time now() const override { return runtime::now(); }
-};
-
-}  // namespace
 
 WorkerPool::WorkerPool(std::vector<std::unique_ptr<core::Handler>> handlers)
     : handlers_{std::move(handlers)}, arena_{static_cast<int>(size()), 0} {}
@@ -34,7 +28,7 @@ void WorkerPool::work(core::Handler& handler) {
     // Orders this after `start` in a way that ThreadSanitizer can see, as it cannot see into TBB.
     std::unique_lock lock{mutex_};
     lock.unlock();
-    const SteadyClock clock;
+    const plugin::SteadyClock clock;
     moodycamel::ConsumerToken token{ready_};
     for (Task task; ready_.wait_dequeue(token, task), task.job != nullptr;) {
         task.inbox->job_started();

@@ -9,8 +9,8 @@ int main(int argc, char** argv) try {
     if (argc != 2) throw std::runtime_error{"expected FILE"};
     const bench::Job job{std::filesystem::path{argv[1]}.replace_extension("job")};
     bench::Board board{job};
-    auto handle = [work = bench::Work{job, board, bench::Work::Values::Padded}](const penstock::Record& record,
-                                                   penstock::Context& /*context*/) mutable {
+    auto handle = [work = bench::Work{job, board, bench::Work::Values::Padded}](
+                      const penstock::Record& record, penstock::Context& /*context*/) mutable {
         return work.handle(record.value()) ? penstock::done() : penstock::retry("the failing key");
     };
     return penstock::App::from_file(argv[1], {penstock::handler("lambda", handle)}).run();

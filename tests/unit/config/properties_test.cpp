@@ -167,7 +167,7 @@ TEST_F(Config, HeartbeatsMustFitTheSession) {
     EXPECT_THAT(read(with_heartbeat("3001")).warnings, ElementsAre(HasSubstr("above a third")));
     EXPECT_THAT(errors(with_heartbeat("9000")), HasSubstr("must be below session.timeout.ms"));
     EXPECT_EQ(consumer(with_file("session.timeout.ms=900"))["heartbeat.interval.ms"], "300");
-    EXPECT_FALSE(consumer(with_file("session.timeout.ms=3000")).contains("heartbeat.interval.ms"));
+    EXPECT_EQ(consumer(with_file("session.timeout.ms=3000"))["heartbeat.interval.ms"], "500");
 }
 
 TEST_F(Config, QuotesAreKeptAsJavaKeepsThemButPointedOut) {

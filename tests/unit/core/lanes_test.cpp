@@ -33,6 +33,20 @@ TEST(Lanes, FollowTheOrdering) {
     EXPECT_EQ(leaders(Ordering::None, {{"a", 0}, {"a", 0}}), "yy");
 }
 
+TEST(Lanes, KeepTheirRecordsAsTheTableGrows) {
+    Records records;
+    Lanes lanes{Ordering::Key};
+    std::vector<Record*> all;
+    for (int i = 0; i < 4000; ++i) {
+        lanes.append(*all.emplace_back(&records.make(i, std::to_string(i % 2000), 0)));
+    }
+    EXPECT_EQ(lanes.size(), 2000);
+    for (int i = 0; i < 4000; ++i) {
+        ASSERT_EQ(lanes.remove(*all[i]), i < 2000 ? all[i + 2000] : nullptr);
+    }
+    EXPECT_EQ(lanes.size(), 0);
+}
+
 TEST(Lanes, AgreeWithAQueueForEachKey) {
     expect_property([](const Steps& steps) {
         Records records;

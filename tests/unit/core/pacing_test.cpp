@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "core/idle_rest.hpp"
 #include "core/prefetch_rota.hpp"
 #include "core/rate_limiter.hpp"
 #include "unit/core/rig.hpp"
@@ -72,6 +73,38 @@ TEST(PrefetchRota, AWastedSlotIsGivenUpEarly) {
     auto rota = two_slots_for(4);
     EXPECT_EQ(rotated(rota, 49ms, true), "- +");
     EXPECT_EQ(rotated(rota, 50ms, true), "-0,1 +2,3");
+}
+
+TEST(IdleRest, BeginsWhenABacklogStaysDryAndEndsOnTime) {
+    IdleRest rest;
+    rest.read_backlog(dawn, true);
+    EXPECT_EQ(rest.step(dawn + 3ms, true), IdleRest::Step::None);
+    EXPECT_EQ(rest.step(dawn + 4ms, true), IdleRest::Step::Begin);
+    rest.read_backlog(dawn + 50ms, true);
+    EXPECT_EQ(rest.step(dawn + 60ms, true), IdleRest::Step::Begin);
+    EXPECT_EQ(rest.next(), dawn + 104ms);
+    EXPECT_EQ(rest.step(dawn + 104ms, true), IdleRest::Step::End);
+    EXPECT_EQ(rest.next(), never);
+}
+
+TEST(IdleRest, IsNotNeededIfTheFetchComesOrTheWorkersAreBusy) {
+    IdleRest rest;
+    rest.read_backlog(dawn, true);
+    rest.read_backlog(dawn + 1ms, false);
+    EXPECT_EQ(rest.step(dawn + 1s, true), IdleRest::Step::None);
+    rest.read_backlog(dawn + 1s, true);
+    EXPECT_EQ(rest.step(dawn + 2s, false), IdleRest::Step::None);
+    EXPECT_EQ(rest.next(), never);
+}
+
+TEST(Stock, CheapCallsAreReadOnlyALittleAheadUntilTheyStopEnding) {
+    Rig rig{{.ordering = Ordering::None}};
+    rig.feed("a");
+    rig.work();
+    const int stocked = rig.fill("a");
+    EXPECT_LT(stocked, 2'000);
+    rig.pass(5ms);
+    EXPECT_EQ(stocked + rig.fill("a"), 10'000);
 }
 
 }  // namespace

@@ -62,6 +62,13 @@ TEST_F(Diagnose, WritesThatGetNoAnswerAreFailing) {
     EXPECT_EQ(state(), "commit_failing");
 }
 
+TEST_F(Diagnose, ASlowDeadLetterIsNotBlamedOnItsRecord) {
+    auto& blocker = hold(Stage::DeadLettering);
+    blocker.failures = 1;
+    blocker.since = now - 3s;
+    EXPECT_EQ(state(), "dead_letter_failing");
+}
+
 TEST_F(Diagnose, ACallIsSlowUntilItsTimeoutAndHungAfter) {
     run_for(6s);
     EXPECT_EQ(state(), "slow_call");

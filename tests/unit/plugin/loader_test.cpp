@@ -70,7 +70,7 @@ TEST(AbiVersion1, ItsDescriptionAndHooksAreRead) {
     FakeControl control;
     Plugin plugin{frozen_pipeline(), {}, control};
     EXPECT_EQ(plugin.name(), "frozen");
-    EXPECT_EQ(plugin.default_concurrency(), 3);
+    EXPECT_EQ(plugin.concurrency(), 3);
     EXPECT_EQ(plugin.on_lost(std::vector<core::TopicPartition>{{"a", 0}, {"b", 1}}), "b");
 }
 

@@ -147,7 +147,15 @@ TEST_F(SharedObject, IsOneForAllInstances) {
     Stateful::seen.clear();
     for (int i = 0; i < 2; ++i) std::ignore = plugin.make_handler();
     EXPECT_EQ(Stateful::seen.at(0), Stateful::seen.at(1));
-    EXPECT_EQ(plugin.default_concurrency(), 2);
+    EXPECT_EQ(plugin.concurrency(), 2);
+}
+
+TEST_F(SharedObject, IsNotBuiltForMoreBlockingCallsThanThreadsAreAllowed) {
+    auto pipeline = pipeline_with();
+    pipeline.concurrency = 10'001;
+    EXPECT_THAT(refusal(pipeline, embedded.get()), HasSubstr("concurrency must be at most 10000"));
+    pipeline.concurrency = 10'000;
+    EXPECT_EQ(refusal(pipeline, embedded.get()), "");
 }
 
 TEST_F(SharedObject, ChoosesWhereAPartitionStarts) {
