@@ -5,8 +5,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
 
-# The hint is the Penstock that wrote this project. Elsewhere, put its `bin` on the PATH.
-find_package(penstock CONFIG REQUIRED HINTS [==[@PREFIX@]==])
+# It takes the Penstock whose `bin` is on the PATH, or else the one that wrote this project.
+find_package(penstock CONFIG REQUIRED PATHS [==[@PREFIX@]==])
 
 penstock_add_plugin(plugin handler.cpp)
 set_target_properties(plugin PROPERTIES OUTPUT_NAME [[@NAME@]])

@@ -4,10 +4,12 @@ import json
 import re
 import shutil
 import signal
+import subprocess
 
 import pytest
 from support.author import COMPILERS, Author
 from support.build import BUILD, ROOT
+from support.cluster import fresh_name
 from support.topic import keyed
 from support.waiting import wait_until
 from support.worker import as_yaml
@@ -38,6 +40,16 @@ def test_a_new_project_builds_and_passes_its_test(author):
     author.build("my-app")
     assert "100% tests passed" in author.run("ctest", "--test-dir", "my-app/build")
     assert "3 of 3" in author.run("penstock", "test", "my-app/app.yaml", "my-app/records.jsonl")
+
+
+def test_an_author_can_make_a_topic_and_fill_it(lab):
+    name, kafka = fresh_name("names"), [ROOT / "dev", "kafka"]
+    early = subprocess.run([*kafka, "produce", name], input=b"", capture_output=True, check=False)
+    assert early.returncode == 1 and b"there is no topic" in early.stderr
+    subprocess.run([*kafka, "topic", name, "2"], check=True)
+    subprocess.run([*kafka, "produce", name, "k"], input=b"Ada\r\nGrace\n", check=True)
+    records = [(each.key(), each.value()) for each in lab.cluster.read(name, [0, 0])]
+    assert records == [(b"k", b"Ada"), (b"k", b"Grace")]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("taken", "already exists"), ("a;b", "cannot name")])

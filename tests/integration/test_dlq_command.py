@@ -149,7 +149,8 @@ def test_letters_that_fail_again_go_back_once_beside_a_running_worker(lab):
         assert desk.errors() == dict.fromkeys(range(5), "HTTP 409")
 
         server.answer = lambda _: Reply()
-        assert "5 done" in desk.dlq("replay", "--execute").stderr
+        log = desk.dlq("replay", "--execute").stderr
+        assert "5 done" in log and "control socket" not in log
         ids = sorted(request.headers["Idempotency-Key"] for request in server.requests)
         assert ids == sorted([f"{desk.topic.name}/0@{offset}" for offset in range(5)] * 3)
         assert desk.topic.log_ends() == [5] and worker.metric("rebalances_total") == 1

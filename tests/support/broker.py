@@ -1,4 +1,4 @@
-"""Real Apache Kafka on loopback, in KRaft mode. `./dev kafka start` and `stop` run this module."""
+"""Real Apache Kafka on loopback, in KRaft mode."""
 
 import fcntl
 import os
@@ -152,19 +152,3 @@ def shared_broker() -> Broker:
             broker.format()
             broker.start()
     return broker
-
-
-def main() -> None:
-    match sys.argv[1:]:
-        case ["start"]:
-            print(shared_broker().address)
-        case ["stop"]:
-            broker = Broker(CACHE / "kafka")
-            broker.kill()
-            shutil.rmtree(broker.home, ignore_errors=True)
-        case _:
-            sys.exit("usage: ./dev kafka start | stop")
-
-
-if __name__ == "__main__":
-    main()

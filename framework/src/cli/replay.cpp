@@ -114,6 +114,7 @@ Exit replay(config::Settings settings, const LetterBox& box) {
     pipeline.handler.plugin = plugin.name;
     settings.pipelines = {std::move(pipeline)};
     settings.listen.reset();  // The address is a running worker's.
+    settings.control_socket = false;
 
     Restorer restorer{box};
     const runtime::RunOptions options{

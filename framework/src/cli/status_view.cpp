@@ -71,7 +71,7 @@ std::string table(const Partitions& partitions, const Json& limit, StatusStyle s
 std::string blocker_lines(const Json& blocker, const std::string& cause) {
     const std::chrono::duration<double> age{blocker.at("age_seconds").get<double>()};
     auto out = fmt::format(
-        "  blocker: offset {}, age {}, {}, {} failed attempts, {} behind it\n",
+        "  blocker: offset {}, age {}, {}, {} failed attempt(s), {} behind it\n",
         text(blocker, "offset"), observe::spoken(std::chrono::round<core::Duration>(age)),
         text(blocker, "stage"), text(blocker, "attempts"), text(blocker, "waiting_behind"));
     if (const auto error = text(blocker, "last_error"); !cause.ends_with(error)) {

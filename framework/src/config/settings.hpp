@@ -115,6 +115,8 @@ struct Settings {
     std::vector<Pipeline> pipelines;
     /// Absent for `listen: off`.
     std::optional<Listen> listen = Listen{};
+    /// False for a run that is no worker, and that commands must not take for one.
+    bool control_socket = true;
     core::Duration shutdown_timeout = std::chrono::seconds{25};
     Log log;
     /// For the caller to log: what was ignored or changed, and what looks like a mistake.

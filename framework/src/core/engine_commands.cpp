@@ -93,7 +93,7 @@ Effect Engine::skip(Partition& partition, const Command& command) {
         absl::StrCat(command.preview ? "would skip" : "skipping", " offset ", offset,
                      record != nullptr && record->leads ? "" : " when its turn comes",
                      dead_letter ? ", writing it to " + dead_letter->topic + " first"
-                                 : ", and keep no copy: there is no dead-letter topic");
+                                 : ", with no copy: there is no dead-letter topic");
     if (command.preview) return {partition.id, false, text};
     if (record != nullptr) {
         scheduler_.condemn(*record);

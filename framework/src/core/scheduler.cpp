@@ -11,14 +11,18 @@ namespace {
 
 constexpr std::size_t longest_reason = 1000;
 
-/// Keeps the reason short, without cutting a UTF-8 character in two.
+/// Without cutting a UTF-8 character in two.
+std::string shortened(const std::string& reason) {
+    std::size_t length = std::min(reason.size(), longest_reason);
+    while (length > 0 && (reason[length] & 0xC0) == 0x80) --length;
+    return reason.substr(0, length);
+}
+
 void note_failure(Record& record, Result& result) {
     const Report& report = result.details();
-    std::size_t length = std::min(report.reason.size(), longest_reason);
-    while (length > 0 && (report.reason[length] & 0xC0) == 0x80) --length;
     History& history = record.past();
     history.verdict = result.verdict;
-    history.reason.assign(report.reason, 0, length);
+    history.reason = shortened(report.reason);
     history.retry_after = report.retry_after;
 }
 
@@ -202,7 +206,8 @@ Record* Scheduler::resolve(Record& leader) {
 
 Record* Scheduler::make_ready(Record& leader) {
     if (leader.condemned) [[unlikely]] {
-        leader.past().reason = "skipped by an operator";
+        std::string& reason = leader.past().reason;
+        reason = shortened("skipped by an operator" + (reason.empty() ? "" : ": " + reason));
         if (!context_.options.dead_letter) {
             context_.port.report(Incident::Dropped, &leader);
             return finish(leader, &TopicTotals::skipped);

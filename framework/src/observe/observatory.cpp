@@ -89,7 +89,7 @@ struct Observatory::Parts {
 Observatory::Observatory(const config::Settings& settings, std::vector<Observed*> pipelines)
     : parts_{std::make_unique<Parts>()} {
     if (settings.listen) parts_->http = serve(*settings.listen, pipelines);
-    parts_->control = open_control_socket(pipelines);
+    if (settings.control_socket) parts_->control = open_control_socket(pipelines);
     parts_->stall_log = std::jthread{log_stalls, std::move(pipelines)};
 }
 

@@ -10,6 +10,20 @@ namespace penstock::plugin::json_text {
 
 using nlohmann::json;
 
+namespace {
+
+/// The likely cause of a syntax error at the `column`th byte, counting from 1.
+std::string_view hint(std::string_view text, std::size_t column) {
+    const char found = text[column - 1];
+    const auto before = absl::StripAsciiWhitespace(text.substr(0, column - 1));
+    if (found == '`') return "``` is Markdown's, so remove such lines";
+    if (found == 'N' || found == 'I') return "JSON has no NaN or Infinity, and text needs quotes";
+    if (found == ',' || before.ends_with(',')) return "look for a stray comma";
+    return "names and text need straight double quotes";
+}
+
+}  // namespace
+
 void check(std::string_view text, int deepest_nesting) try {
     // The parser would take one for the end of its input.
     if (text.find('\0') != std::string_view::npos) throw std::invalid_argument{"has a NUL byte"};
@@ -19,9 +33,10 @@ void check(std::string_view text, int deepest_nesting) try {
     };
     [[maybe_unused]] const auto nothing = json::parse(text, discard);
 } catch (const json::parse_error& error) {
-    throw std::invalid_argument{error.byte > text.size()
-                                    ? "ends before its JSON does; put each record on one line"
-                                    : fmt::format("is not valid JSON at column {}", error.byte)};
+    throw std::invalid_argument{
+        error.byte > text.size() ? "ends before its JSON does; put each record on one line"
+                                 : fmt::format("is not valid JSON at column {}; {}", error.byte,
+                                               hint(text, std::max<std::size_t>(error.byte, 1)))};
 } catch (const json::out_of_range&) {
     throw std::invalid_argument{"has a number that is too large"};
 }

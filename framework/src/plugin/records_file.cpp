@@ -123,6 +123,9 @@ std::int64_t timestamp_of(const Fields& fields) try {
     const Bytes text = bytes_of(fields.json("timestamp"));
     if (!text) return absl::ToUnixMillis(absl::Now());
     if (text->find('-', 1) != std::string::npos) return config::parse_time(*text).value;
+    if (text->find('.') != std::string::npos && !text->ends_with(".0")) {
+        refuse("timestamp must be whole milliseconds since 1970, not seconds");
+    }
     return *fields.integer("timestamp", -1, largest);
 } catch (const config::Invalid& fault) {
     refuse("timestamp {}", fault.what());

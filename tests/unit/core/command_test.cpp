@@ -52,6 +52,15 @@ TEST(Skip, WritesTheDeadLetterBeforeTheKeyMovesOn) {
     EXPECT_EQ(rig.work(), "1");
 }
 
+TEST(Skip, KeepsTheLastErrorInTheDeadLetter) {
+    Rig rig{with_dead_letters()};
+    rig.fails[0] = Verdict::Retry;
+    rig.feed("a");
+    rig.work();
+    rig.skip(0);
+    EXPECT_EQ(rig.messages.at(0).headers.back().value, "skipped by an operator: it failed");
+}
+
 TEST(Skip, DropsTheRecordInItsTurnIfThereIsNoDeadLetterTopic) {
     Rig rig;
     rig.feed("a a a");

@@ -63,6 +63,10 @@ TEST(RecordsFile, ReadsTheSameHoweverItWasSaved) {
 TEST(RecordsFile, NamesTheLineAndTheCauseOfAFault) {
     const std::pair<std::string, std::string> faults[]{
         {R"({"value": secret})", "not valid JSON at column 11"},
+        {"```json", "Markdown"},
+        {R"({"value": NaN})", "no NaN"},
+        {R"({"value": 1, })", "stray comma"},
+        {R"({"timestamp": 1700000000.001})", "milliseconds"},
         {"{", "put each record on one line"},
         {"[{}]", "begins a JSON array"},
         {"7", "needs a JSON object"},
