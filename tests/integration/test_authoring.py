@@ -123,7 +123,7 @@ def test_a_plugins_counter_is_served_under_its_pipeline(lab):
 def test_the_last_line_after_a_stack_overflow_names_the_plugin_and_record(lab, log_format):
     topic = lab.topic()
     topic.produce(keyed(3, keys=1, value="secret"))
-    handler = {"plugin": str(BUILD / "tests/unit/plugin/libbottomless.so")}
+    handler = {"plugin": str(BUILD / "tests/integration/libbottomless.so")}
     settings = lab.settings(p={"assign": {topic.name: "all"}, "handler": handler})
     worker = lab.run(settings | {"log": {"format": log_format}})
     assert worker.wait() == -signal.SIGSEGV

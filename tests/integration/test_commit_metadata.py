@@ -43,6 +43,7 @@ def test_handovers_on_a_quiet_partition_never_claim_unfinished_work(lab):
         wait_until(lambda w=worker: set(gated) <= set(scenario.started(w)))
         scenario.open(str(gated.pop()))
         wait_until(lambda: len(scenario.done()) == 100 - len(gated))
+        wait_until(lambda w=worker: w.metric("records_finished_total") == len(scenario.done(w)))
         worker.stop()
         scenario.crash(worker)  # Its gated calls ended with it.
     assert scenario.done() == list(range(100))

@@ -8,7 +8,7 @@ from urllib.error import HTTPError
 
 import pytest
 from support.console import penstock, tell, wait_state
-from support.scenario import Scenario
+from support.scenario import STATIC, Scenario
 from support.topic import Record, distinct, keyed
 from support.waiting import stays_true, wait_until
 from support.wire import endpoint
@@ -35,7 +35,7 @@ def test_a_poison_record_is_found_and_skipped(lab):
 def test_a_record_that_crashes_the_plugin_is_found_and_skipped(lab):
     topic = lab.topic()
     topic.produce(distinct("", "", "", "crash", "", ""))
-    scenario = Scenario(lab, topic, properties={"session.timeout.ms": 2000})
+    scenario = Scenario(lab, topic, properties=STATIC)
     letters = scenario.use_dead_letters()
     first = scenario.start()
     assert first.wait() != 0

@@ -11,12 +11,10 @@ from confluent_kafka.admin import (
     ResourceType,
 )
 from support.cluster import fresh_name
-from support.scenario import Scenario
+from support.scenario import STATIC, Scenario
 from support.topic import Record, distinct, keyed, spread
 from support.waiting import stays_true, wait_until
 from support.wire import Api
-
-STATIC = {"group.instance.id": "only"}
 
 
 def origins(letters):

@@ -1,15 +1,9 @@
 """Every record runs, once and in key order, through stops and crashes."""
 
-import base64
-import json
-
 import pytest
-from support.scenario import Scenario
+from support.scenario import STATIC, Scenario
 from support.topic import Record, distinct, keyed
 from support.waiting import wait_until
-
-# A static member's successor takes over at once, where another would wait out the dead session.
-STATIC = {"group.instance.id": "only"}
 
 
 @pytest.mark.parametrize(
@@ -84,26 +78,6 @@ def test_a_blocked_call_holds_up_only_its_own_key(lab):
     scenario.wait_checkpoint(5_000, range(5_002, 10_002))
     scenario.open("go")
     scenario.finish()
-
-
-@pytest.mark.sanitized
-def test_empty_null_binary_and_large_keys_and_values_are_ordinary_records(lab):
-    topic, group = lab.topic(), lab.group()
-    odd = [b"", None, bytes(range(256)), b"\0", b"x" * 900_000]
-    pairs = [pair for each in odd for pair in [(each, b"value"), (b"key", each)]] + [(None, None)]
-    topic.produce(Record(key, value) for key, value in pairs)
-    pipeline = {"group": group.name, "topics": [topic.name], "handler": {"plugin": "jsonl"}}
-    worker = lab.run(lab.settings(copy=pipeline), "--until-end")
-    assert worker.wait() == 0
-
-    def field(line, name):
-        if f"{name}_base64" in line:
-            return base64.b64decode(line[f"{name}_base64"])
-        return None if line[name] is None else line[name].encode()
-
-    lines = sorted(map(json.loads, worker.output.splitlines()), key=lambda line: line["offset"])
-    assert [(field(line, "key"), field(line, "value")) for line in lines] == pairs
-    assert group.offsets(topic) == [len(pairs)]
 
 
 def test_a_record_larger_than_the_window_still_runs(lab):

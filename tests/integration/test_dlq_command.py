@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 from support.build import PENSTOCK, library
 from support.built_in import BuiltIn
+from support.commands import save
 from support.console import penstock
 from support.http_server import HttpServer, Reply
 from support.topic import Record, distinct
 from support.waiting import PATIENCE, wait_until
-from support.worker import as_yaml
 
 
 def letter(group, offset, key="key", value="value", error="HTTP 422", topic="orders", partition=-1):
@@ -35,9 +35,7 @@ class Desk(BuiltIn):
         self.dead_letters.produce(letter(self.group.name, each, **fields) for each in offsets)
 
     def file(self, **settings):
-        path = self.lab.folder / "app.yaml"
-        path.write_text(as_yaml(self.lab.settings(main=self.pipeline) | settings))
-        return path
+        return save(self.lab.folder, self.lab.settings(main=self.pipeline) | settings)
 
     def dlq(self, command, *options, **settings):
         arguments = [PENSTOCK, "dlq", command, self.file(**settings), *options]

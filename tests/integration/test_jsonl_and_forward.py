@@ -5,9 +5,9 @@ import json
 
 import pytest
 from support.built_in import BuiltIn
+from support.commands import save
 from support.console import penstock
 from support.topic import Record, keyed
-from support.worker import as_yaml
 
 CONTENTS = [
     None,
@@ -24,6 +24,7 @@ CONTENTS = [
 RECORDS = [
     *(Record(content, b"value") for content in CONTENTS),
     *(Record(b"key", content) for content in CONTENTS),
+    Record(None, None),
     Record(headers=[("a", b"1"), ("a", b""), ("null", None), ("binary", b"\xff")], timestamp=1234),
 ]
 
@@ -54,6 +55,7 @@ def test_jsonl_keeps_every_byte(lab, tmp_path, to_file):
         headers = [(header["name"], field(header, "value")) for header in line["headers"]]
         found = field(line, "key"), field(line, "value"), headers, line["timestamp"]
         assert found == contents(message)
+    assert sink.group.offsets(sink.topic) == [len(RECORDS)]
 
 
 def test_jsonl_appends_and_removes_a_line_that_a_crash_tore(lab, tmp_path):
@@ -66,8 +68,7 @@ def test_jsonl_appends_and_removes_a_line_that_a_crash_tore(lab, tmp_path):
 
 def test_validating_jsonl_checks_its_folder_and_makes_no_file(lab, tmp_path):
     pipeline = BuiltIn(lab, "jsonl", {"path": "out/lines.jsonl"}).pipeline
-    file = tmp_path / "app.yaml"
-    file.write_text(as_yaml(lab.settings(main=pipeline)))
+    file = save(tmp_path, lab.settings(main=pipeline))
     assert "cannot write to" in penstock("validate", file, code=78)
     (tmp_path / "out").mkdir()
     penstock("validate", file)

@@ -36,8 +36,7 @@ def test_a_fourth_member_on_three_partitions_idles_and_says_so(lab, assignor):
     def idle():
         return [w for w in workers if not any("partition" in s.labels for s in w.samples())]
 
-    wait_until(lambda: len(idle()) == 1)
-    idle()[0].wait_logged("idle", "partitions")
+    wait_until(lambda: len(found := idle()) == 1 and found[0].logged("idle", "partitions"))
 
 
 @pytest.mark.parametrize(
@@ -217,6 +216,7 @@ def test_a_static_member_restarts_with_no_rebalance(lab, assignor):
         leaving = scenario.start(properties={"group.instance.id": "leaving"})
         wait_split(scenario.group, 2, 2)
         scenario.wait_calls(50, leaving)
+        wait_until(lambda: staying.metric("partitions") == 2)
         rebalances = staying.metric("rebalances_total")
         leaving.stop()
         scenario.wait_calls(50, scenario.start(properties={"group.instance.id": "leaving"}))

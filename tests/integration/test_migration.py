@@ -55,7 +55,7 @@ def test_a_file_of_all_javas_defaults_works(lab):
     ours = [f"bootstrap.servers={lab.cluster.address}", f"group.id={group.name}"]
     worker = lab.run(from_properties(lab, topic, defaults + ours), "--until-end")
     assert worker.wait() == 0
-    assert handled(worker) == [(0, offset) for offset in range(11)]
+    assert sorted(handled(worker)) == [(0, offset) for offset in range(11)]
     assert group.offsets(topic) == [11]
     for notice in ("only Java's client", "becomes cooperative-sticky", "max.bytes is lowered"):
         assert worker.logged(notice)

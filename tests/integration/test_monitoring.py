@@ -46,7 +46,7 @@ SCALER = document("docker/kubernetes/scaled-object.yaml")["spec"]["triggers"][0]
 def worker(lab):
     """Has something to show in every metric: one partition is stuck, and the other is slow."""
     topic = lab.topic(2)
-    topic.produce([*distinct("unavailable"), *keyed(4000, keys=4000, value="sleep=50")])
+    topic.produce([*distinct("unavailable"), *keyed(20_000, keys=20_000, value="sleep=50")])
     worker = lab.run(lab.settings(charge=Scenario(lab, topic).pipeline(retry={"attempts": 9999})))
     wait_state(worker, "dependency_down")
     return worker

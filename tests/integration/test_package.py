@@ -4,8 +4,7 @@ import re
 import shutil
 import ssl
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from support.author import COMPILERS, Author
 from support.broker import CACHE
 from support.build import ROOT
 from support.cluster import Cluster
+from support.http_server import HttpServer
 from support.secure_broker import secure_broker
 from support.topic import keyed
 from support.worker import as_yaml
@@ -113,20 +113,11 @@ def test_a_program_links_to_the_library(author, compiler):
     assert (result.returncode, "absent.yaml" in result.stderr) == (78, True), result.stderr
 
 
-class Accept(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        self.send_response(204)
-        self.end_headers()
-
-
 def test_the_http_plugin_trusts_what_the_system_trusts(author, lab, secure):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(secure.home / "broker.pem")
-    with HTTPServer(("127.0.0.1", 0), Accept) as server:
-        server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        handler = {"plugin": "http", "config": {"url": f"https://127.0.0.1:{server.server_port}"}}
+    with closing(HttpServer(context)) as server:
+        handler = {"plugin": "http", "config": {"url": server.url}}
         settings = lab.settings(post={"group": "g", "topics": ["t"], "handler": handler})
         (author.folder / "app.yaml").write_text(as_yaml(settings))
         (author.folder / "one.jsonl").write_text('{"value": "x"}')
@@ -134,7 +125,6 @@ def test_the_http_plugin_trusts_what_the_system_trusts(author, lab, secure):
         before = author.attempt("penstock", "test", "app.yaml", "one.jsonl")
         trust_system_wide(author, secure.ca)
         after = author.attempt("penstock", "test", "app.yaml", "one.jsonl")
-        server.shutdown()
     assert "t/0@0 unavailable" in before.stdout
     assert "t/0@0 done" in after.stdout
 

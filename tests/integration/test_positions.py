@@ -8,7 +8,7 @@ import pytest
 from support.broker import Broker
 from support.cluster import Cluster, fresh_name
 from support.lab import Lab
-from support.scenario import Scenario
+from support.scenario import STATIC, Scenario
 from support.topic import Record, distinct, keyed
 from support.waiting import PATIENCE, wait_until
 
@@ -16,9 +16,8 @@ from support.waiting import PATIENCE, wait_until
 def test_latest_is_committed_at_once_so_that_a_crash_skips_nothing(lab):
     topic = lab.topic()
     topic.produce(keyed(5))
-    static = {"group.instance.id": "only"}
     scenario = Scenario(
-        lab, topic, start_from="latest", commit={"interval": "1h"}, properties=static
+        lab, topic, start_from="latest", commit={"interval": "1h"}, properties=STATIC
     )
     first = scenario.start()
     scenario.wait_checkpoint(5)
@@ -118,6 +117,7 @@ def test_the_commit_crosses_a_wide_compaction_gap_when_records_finish_in_reverse
     scenario = Scenario(lab, topic, window={"records": 8})
     scenario.start()
     scenario.wait_calls(3)
+    wait_until(lambda: scenario.group.offsets(topic) == [0])
     for gate, offset in ("c", 801), ("b", 800):
         scenario.open(gate)
         wait_until(lambda offset=offset: offset in scenario.group.checkpoint(topic)[1])

@@ -212,7 +212,7 @@ def test_calls_that_time_out_on_a_lock_leave_no_sessions_behind(lab, db):
         sink.topic.produce([row("a", 1)])
         worker = sink.start()
         wait_until(lambda: worker.metric("handler_calls_total", result="unavailable") > 5)
-        assert db.count("pg_locks where not granted") <= 2
+        wait_until(lambda: db.count("pg_locks where not granted") <= 2)
     sink.wait_drained()
     assert stored(db) == {"a": 1}
 

@@ -76,8 +76,9 @@ def test_rebalances_leak_no_room_in_the_window(lab, assignor, rebalances):
     scenario.use_dead_letters()
     worker = scenario.start(dead_letter={"max_consecutive": 10_000}, concurrency=2)
     for _ in range(rebalances // 2):
-        scenario.wait_calls(scenario.call_count() + 10)
+        calls = scenario.call_count()
         topic.produce(Record(f"key-{i}", scripts[i % 5]) for i in range(100))
+        scenario.wait_calls(calls + 10)
         scenario.rebalance_twice()
     scenario.open("end")
     scenario.group.wait_drained(topic)

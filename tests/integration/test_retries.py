@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from support.scenario import MILLISECOND, Scenario
+from support.scenario import MILLISECOND, STATIC, Scenario
 from support.topic import Record, distinct, keyed
 from support.waiting import stays_true, wait_until
 
@@ -97,7 +97,7 @@ def test_an_outage_slows_to_probes_and_dead_letters_nothing(lab, plugin):
     stays_true(lambda: worker.running, 0.5)
     calls = scenario.call_count()
     stays_true(lambda: scenario.call_count() < calls + 200, 1.5)  # Not 500 keys, 10 times a second.
-    assert scenario.call_count() > calls
+    scenario.wait_calls(calls + 1)
     scenario.open("up")
     scenario.finish()
     assert letters.log_ends() == [0]
@@ -139,7 +139,7 @@ def test_a_crash_in_the_plugin_names_it_and_the_record_last(lab):
     topic = lab.topic()
     topic.produce(keyed(2, keys=1))
     topic.produce([Record("key-0", "until=fixed crash")])
-    scenario = Scenario(lab, topic, properties={"group.instance.id": "only"})
+    scenario = Scenario(lab, topic, properties=STATIC)
     worker = scenario.start()
     assert worker.wait() != 0
     scenario.crash(worker)

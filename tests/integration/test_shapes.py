@@ -19,7 +19,7 @@ def test_a_batch_is_closed_by_count_or_by_bytes(lab, limit, largest):
 
 def test_a_batch_that_does_not_fill_is_closed_by_linger(lab):
     topic = lab.topic()
-    scenario = Scenario(lab, topic, plugin="batch", batch={"linger": "1500ms"})
+    scenario = Scenario(lab, topic, plugin="batch", batch={"linger": "5s"})
     scenario.start()
     scenario.wait_checkpoint(0)
     for _ in range(3):
@@ -27,7 +27,7 @@ def test_a_batch_that_does_not_fill_is_closed_by_linger(lab):
     scenario.finish()
     first = scenario.calls()[0]
     assert first.batch_size == 3
-    assert first.start / MILLISECOND - topic.read()[0].timestamp()[1] >= 1_500
+    assert first.start / MILLISECOND - topic.read()[0].timestamp()[1] >= 5_000
 
 
 @pytest.mark.sanitized

@@ -118,14 +118,15 @@ def test_failing_commits(lab, topic, proxy):
     assert wait_state(worker, "commit_failing")["committed"] == 0
     assert worker.metric("commits_total", result="failed") > 0
     proxy.refused_partitions = set()
-    assert wait_state(worker, "caught_up")["committed"] == 10
+    wait_until(lambda: wait_state(worker, "caught_up")["committed"] == 10)
 
 
 def test_a_refused_dead_letter(lab, topic):
     topic.produce(distinct("reject|" + "x" * 5000))
     scenario = Scenario(lab, topic)
     scenario.use_dead_letters(config={"max.message.bytes": "1000"})
-    assert "too large" in wait_state(scenario.start(), "dead_letter_failing")["cause"]
+    worker = scenario.start()
+    wait_until(lambda: "too large" in wait_state(worker, "dead_letter_failing")["cause"])
 
 
 def test_suspended_dead_letters(lab, topic):

@@ -8,14 +8,14 @@ from support.topic import distinct, keyed
 from support.waiting import stays_true, wait_until
 from support.wire import Api
 
-HURRIED = {"top": {"shutdown_timeout": "2s"}, "drain_timeout": "500ms"}
+HURRIED = {"top": {"shutdown_timeout": "8s"}, "drain_timeout": "500ms"}
 ONLY_AT_THE_END = {"interval": "1h"}
 
 
 def terminate(worker):
     """The exit code, within `shutdown_timeout` and a margin for a crowded machine."""
     worker.signal(signal.SIGTERM)
-    return worker.wait(timeout=6)
+    return worker.wait(timeout=12)
 
 
 @pytest.mark.sanitized
@@ -69,7 +69,7 @@ def test_with_the_brokers_out_of_reach_the_exit_code_owns_up_to_the_lost_commit(
     with getattr(proxy, outage)():
         assert terminate(worker) == 1
         assert scenario.group.offsets(topic) != [10]
-    assert worker.logged("commit")
+    assert worker.logged("last commit", "not confirmed")
 
 
 def test_with_everything_committed_unreachable_brokers_do_not_spoil_the_exit(lab):

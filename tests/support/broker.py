@@ -17,6 +17,7 @@ from confluent_kafka.admin import AdminClient
 
 CACHE = Path(os.environ["PENSTOCK_CACHE"])
 KAFKA_POM = Path(__file__).with_name("kafka") / "pom.xml"
+PORTS = range(10_000, 15_000)
 CLUSTER_ID = "cGVuc3RvY2stdGVzdHMtMQ"
 DEFAULTS = {
     "process.roles": "broker,controller",
@@ -63,8 +64,19 @@ def classpath(pom: Path = KAFKA_POM) -> str:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
+    """A port that stays free until its server starts, and while it restarts.
+
+    They are handed out in turn, from below the range that the kernel gives to connections.
+    """
+    counter = CACHE / "port"
+    with exclusive("ports"):
+        last = int(counter.read_text()) if counter.exists() else 0
+        for turn in range(last + 1, last + 1 + len(PORTS)):
+            port = PORTS[turn % len(PORTS)]
+            with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+                counter.write_text(str(turn))
+                return port
+    raise RuntimeError(f"no port is free in {PORTS}")
 
 
 class Broker:

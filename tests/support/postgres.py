@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from support.broker import free_port
 from support.waiting import PATIENCE, wait_until
 
 # PostgreSQL refuses to run as root. A user namespace gives it another id, and unlike a change of
@@ -24,8 +24,7 @@ class Postgres:
 
     def __init__(self, durable: bool = False) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="penstock-postgres-"))
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.dsn = f"postgresql://penstock@127.0.0.1:{self.port}/postgres"
         self._settings = {
             "listen_addresses": "127.0.0.1",

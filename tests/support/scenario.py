@@ -23,6 +23,8 @@ PROTOCOLS: dict[str, Any] = {
     "cooperative": "cooperative-sticky",
     "kip848": {"broker": "uniform"},
 }
+# A static member's successor takes over at once, where another would wait out the dead session.
+STATIC = {"group.instance.id": "only"}
 MILLISECOND = 1_000_000
 
 

@@ -41,7 +41,8 @@ std::size_t resident_bytes() {
 [[gnu::noinline]] void count_large_block(std::size_t size) {
     constexpr std::size_t between_weighings = 4 << 20;
     static std::atomic<std::size_t> counted = 0;
-    if ((counted += size) < between_weighings) return;
+    counted += size;
+    if (counted < between_weighings) return;
     counted = 0;
     if (resident_bytes() > penstock::allocator::retention_limit) mi_collect(true);
 }

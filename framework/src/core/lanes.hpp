@@ -26,7 +26,7 @@ public:
         return absl::HashOf(home, key) | 1ULL << 63;
     }
 
-    void prefetch(std::uint64_t lane) { __builtin_prefetch(&bucket_of(lane)); }
+    void prefetch(std::uint64_t lane) { __builtin_prefetch(static_cast<void*>(&bucket_of(lane))); }
 
     /// The record's `home` must be set.
     void append(Record& record) {
