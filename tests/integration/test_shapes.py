@@ -2,7 +2,7 @@
 
 import pytest
 from support.scenario import MILLISECOND, Scenario
-from support.topic import Record, distinct, keyed
+from support.topic import Record, distinct, keyed, spread
 from support.waiting import stays_true, wait_until
 from support.wire import Api
 
@@ -28,6 +28,20 @@ def test_a_batch_that_does_not_fill_is_closed_by_linger(lab):
     first = scenario.calls()[0]
     assert first.batch_size == 3
     assert first.start / MILLISECOND - topic.read()[0].timestamp()[1] >= 5_000
+
+
+def test_a_batch_that_outlasts_the_drain_learns_which_of_its_records_have_moved(lab):
+    topic = lab.topic(2)
+    topic.produce(spread(2, 1, "gate=go") + spread(2, 1))
+    scenario = Scenario(lab, topic, plugin="batch", drain_timeout="200ms", concurrency=1)
+    first = scenario.start(batch={"records": 4, "linger": "1h"})
+    scenario.wait_calls(1)
+    second = scenario.start()
+    scenario.wait_calls(1, second)
+    [moved] = {call.partition for call in scenario.calls(second)}
+    scenario.open("go")
+    scenario.group.wait_drained(topic)
+    assert {call.partition for call in scenario.calls(first)[1:]} == {1 - moved}
 
 
 @pytest.mark.sanitized

@@ -96,9 +96,9 @@ private:
         const std::pair lane{record.partition(), by_key ? record.key() : ""};
         const bool ordered = by_key ? record.has_key() : stage_.ordering == "partition";
         if (ordered && failed_.contains(lane)) return;
-        // The journal shows each record as a call of its own, so one that began after the batch was
+        // The journal shows each record as a call of its own, so one that began after it was
         // cancelled would look like a call that Penstock had started too late.
-        if (index > 0 && context.cancelled()) return records.fail(index, retry("cancelled"));
+        if (index > 0 && records.cancelled(index)) return records.fail(index, retry("cancelled"));
         Performance performance{stage_, record, records.size()};
         const auto outcome = perform(performance, context);
         if (performance.emitted) records.emit(index, *performance.emitted);

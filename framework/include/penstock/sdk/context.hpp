@@ -92,6 +92,12 @@ public:
         call_.host->fail(&call_, index, &raw);
     }
 
+    /// As `Context::cancelled`, for the record at `index` alone: a rebalance may take some of a
+    /// batch's partitions, and leave others.
+    [[nodiscard]] bool cancelled(std::size_t index) const {
+        return call_.host->cancelled(&(*this)[index].raw(), call_.deadline_ns) != 0;
+    }
+
     /// As `Context::emit`, for the record at `index`.
     void emit(std::size_t index, const Message& message) {
         detail::lend(message, [&](const auto* raw) { call_.host->emit(&call_, index, raw); });
