@@ -44,8 +44,13 @@ def java_client(job: Job) -> dict[str, object]:
 
 
 def parallel_consumer(job: Job) -> dict[str, object]:
-    """Batches spread its cost a call over a cheap handler, but would serialise a slow one."""
-    return {"batch": 1 if job.work == "sleep" or job.rate else 100}
+    """Batches spread its cost a call over a cheap handler, but would serialise a slow one.
+
+    With a handler that blocks, it does better when it sizes its own buffer.
+    """
+    blocks = job.work == "sleep" and job.handler != "async"
+    buffer: dict[str, object] = {"window": 0} if blocks else {}
+    return buffer | {"batch": 1 if job.work == "sleep" or job.rate else 100}
 
 
 def spring(job: Job) -> dict[str, object]:
