@@ -12,6 +12,8 @@ class Handler {
 public:
     /// Enough for commits to overlap, and few enough for a server's usual 100 connections.
     static constexpr std::uint32_t default_concurrency = 4;
+    /// The server's cost of starting a COPY and committing it is that of hundreds of rows.
+    static constexpr std::size_t default_batch_records = 2'000;
 
     explicit Handler(penstock::Setup& setup) : mapping_{setup.config()}, writer_{mapping_} {}
 

@@ -72,7 +72,7 @@ def test_updates_and_tombstones_end_as_if_applied_in_order(lab, db, conflict):
 
 def test_new_rows_are_copied_and_a_replay_is_harmless(lab, db):
     db.execute("alter table t add how text default split_part(current_query(), '\"', 1)")
-    sink = into(lab, db, concurrency=1)
+    sink = into(lab, db, concurrency=1, batch={"records": 500})
     sink.run(row(i, i) for i in range(3000))
     assert db.count("t where how like '%COPY%'") >= 2500
     sink.run(row(i, i + 1) for i in range(3000))

@@ -210,6 +210,8 @@ typedef struct penstock_plugin {
     penstock_code (*on_assigned)(void* shared, const penstock_rebalance* rebalance);
     penstock_code (*on_revoked)(void* shared, const penstock_rebalance* rebalance);
     penstock_code (*on_lost)(void* shared, const penstock_rebalance* rebalance);
+
+    size_t default_batch_records; /* 0 leaves it to the host. */
 } penstock_plugin;
 
 #define PENSTOCK_PLUGIN_HEADER                                            \

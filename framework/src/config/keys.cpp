@@ -70,8 +70,9 @@ std::vector<Key> keys_of(PipelineDraft& draft) {
          "The most unfinished records in memory."},
         {"window.bytes", size_field(options.window.bytes, 1 << 10),
          "The most bytes of unfinished records. Prefetch and the producer's queue follow it."},
-        {"batch.records", count_field(options.batch.limit.records, many),
-         "The most records in a batch, for a batch handler."},
+        {"batch.records", count_field(pipeline.batch_records, many),
+         "The most records in a batch, for a batch handler. By default the plugin's own number, "
+         "else 500."},
         {"batch.bytes", size_field(options.batch.limit.bytes, 1), "The most bytes in a batch."},
         {"batch.linger", duration_field(options.batch.linger, 0ms),
          "How long a batch that is not full waits for more."},

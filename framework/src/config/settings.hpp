@@ -67,9 +67,10 @@ struct Pipeline {
     Handler handler;
 
     /// For the whole pipeline: its consumers divide the window and the rate limit. The plugin
-    /// decides `shape`, and `concurrency` below decides that of the options.
+    /// decides `shape`, and has defaults for the two numbers below: see `Plugin::settle`.
     core::Options options;
     std::optional<std::size_t> concurrency;
+    std::optional<std::size_t> batch_records;
     core::Duration drain_timeout = std::chrono::seconds{10};
 
     /// Final and checked: brokers, group, assignor, security, and prefetch for one consumer. The

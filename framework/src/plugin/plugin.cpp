@@ -23,6 +23,11 @@ std::vector<penstock_partition> lend(std::span<const core::TopicPartition> parti
     return raw;
 }
 
+core::Shape shape_of(const penstock_plugin& plugin) {
+    if (plugin.shape == PENSTOCK_ASYNC) return core::Shape::Async;
+    return plugin.shape == PENSTOCK_BATCH ? core::Shape::Batch : core::Shape::Single;
+}
+
 std::optional<std::size_t> concurrency_of(const config::Pipeline& settings,
                                           const penstock_plugin& plugin) {
     constexpr std::size_t default_async_calls = 1'000;
@@ -43,6 +48,7 @@ struct Plugin::State {
           core::Control& control, const penstock_plugin* embedded, Purpose purpose)
         : plugin{load(settings.handler, embedded)},
           concurrency{concurrency_of(settings, plugin)},
+          batch_records{settings.batch_records.value_or(plugin.default_batch_records)},
           pipeline_name{settings.name},
           directory{std::filesystem::absolute(folder.empty() ? "." : folder)},
           place{settings.handler.place},
@@ -92,6 +98,7 @@ struct Plugin::State {
 
     const penstock_plugin plugin;
     const std::optional<std::size_t> concurrency;
+    const std::size_t batch_records;
     const std::string pipeline_name;
     const std::filesystem::path directory;
     const std::string place;
@@ -112,12 +119,11 @@ std::string Plugin::name() const { return state_->plugin.name; }
 
 std::string Plugin::version() const { return state_->plugin.version; }
 
-core::Shape Plugin::shape() const {
-    if (state_->plugin.shape == PENSTOCK_ASYNC) return core::Shape::Async;
-    return state_->plugin.shape == PENSTOCK_BATCH ? core::Shape::Batch : core::Shape::Single;
+void Plugin::settle(core::Options& options, std::size_t cores) const {
+    options.shape = shape_of(state_->plugin);
+    options.concurrency = state_->concurrency.value_or(cores);
+    if (state_->batch_records > 0) options.batch.limit.records = state_->batch_records;
 }
-
-std::optional<std::size_t> Plugin::concurrency() const { return state_->concurrency; }
 
 std::unique_ptr<core::Handler> Plugin::make_handler() {
     auto handler =

@@ -38,9 +38,9 @@ public:
 
     [[nodiscard]] std::string name() const;
     [[nodiscard]] std::string version() const;
-    [[nodiscard]] core::Shape shape() const;
-    /// The pipeline's, or else the plugin's own. Absent for one call on each core.
-    [[nodiscard]] std::optional<std::size_t> concurrency() const;
+    /// Sets the options that depend on the plugin. Where the pipeline gives no number, the plugin's
+    /// own holds; a blocking handler with neither has one call on each core.
+    void settle(core::Options& options, std::size_t cores) const;
 
     /// Throws `config::Error` if the handler's constructor fails or leaves a key unread.
     [[nodiscard]] std::unique_ptr<core::Handler> make_handler();

@@ -45,8 +45,8 @@ private:
 
 core::Options options_for(const config::Pipeline& pipeline, const Plugin& plugin) {
     core::Options options = pipeline.options;
-    options.shape = plugin.shape();
-    options.concurrency = options.shape == core::Shape::Async ? plugin.concurrency().value() : 1;
+    plugin.settle(options, 1);
+    if (options.shape != core::Shape::Async) options.concurrency = 1;
     options.commit = {.enabled = false};
     options.dead_letter = {"set-aside", std::numeric_limits<std::size_t>::max()};
     return options;

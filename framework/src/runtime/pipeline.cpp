@@ -57,9 +57,8 @@ Pipeline::Pipeline(config::Pipeline settings, const std::filesystem::path& direc
 std::vector<std::unique_ptr<core::Handler>> Pipeline::make_handlers() {
     const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
     core::Options& options = settings_.options;
-    options.shape = plugin_->shape();
+    plugin_->settle(options, cores);
     const bool async = options.shape == core::Shape::Async;
-    options.concurrency = plugin_->concurrency().value_or(cores);
     std::vector<std::unique_ptr<core::Handler>> handlers(
         async ? std::min(cores, options.concurrency) : options.concurrency);
     for (auto& handler : handlers) handler = plugin_->make_handler();

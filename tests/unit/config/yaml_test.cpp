@@ -34,8 +34,8 @@ drain_timeout: 6s)"));
     const auto& o = p.options;
     EXPECT_EQ(std::tuple(o.ordering, p.concurrency, p.consumers, o.timeout, o.rate_limit),
               std::tuple(core::Ordering::Partition, 7U, 2U, 2s, 1.0));
-    EXPECT_EQ(std::tuple(o.window, o.batch.limit, o.batch.linger),
-              std::tuple(core::Load{11, 1 << 20}, core::Load{5, 2000}, 0s));
+    EXPECT_EQ(std::tuple(o.window, p.batch_records, o.batch.limit.bytes, o.batch.linger),
+              std::tuple(core::Load{11, 1 << 20}, 5U, 2000U, 0s));
     EXPECT_EQ(std::tuple(o.commit.sync, o.commit.interval, o.commit.every),
               std::tuple(true, 3s, 9U));
     EXPECT_EQ(std::tuple(o.retry.attempts, o.retry.backoff, o.retry.max_backoff),

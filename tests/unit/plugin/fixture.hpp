@@ -30,6 +30,12 @@ inline config::Pipeline pipeline_with(const std::string& config = "{}",
     return config::parse(yaml, "app.yaml", "/etc/app").pipelines.front();
 }
 
+inline core::Options settled_by(const Plugin& plugin) {
+    core::Options options;
+    plugin.settle(options, 1);
+    return options;
+}
+
 inline Sample sample(std::optional<std::string> key, std::optional<std::string> value) {
     return {{.key = std::move(key), .value = std::move(value)}};
 }

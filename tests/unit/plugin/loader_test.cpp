@@ -70,7 +70,8 @@ TEST(AbiVersion1, ItsDescriptionAndHooksAreRead) {
     FakeControl control;
     Plugin plugin{frozen_pipeline(), {}, control};
     EXPECT_EQ(plugin.name(), "frozen");
-    EXPECT_EQ(plugin.concurrency(), 3);
+    EXPECT_EQ(settled_by(plugin).concurrency, 3);
+    EXPECT_EQ(settled_by(plugin).batch.limit.records, 500);
     EXPECT_EQ(plugin.on_lost(std::vector<core::TopicPartition>{{"a", 0}, {"b", 1}}), "b");
 }
 

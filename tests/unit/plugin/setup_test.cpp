@@ -147,7 +147,22 @@ TEST_F(SharedObject, IsOneForAllInstances) {
     Stateful::seen.clear();
     for (int i = 0; i < 2; ++i) std::ignore = plugin.make_handler();
     EXPECT_EQ(Stateful::seen.at(0), Stateful::seen.at(1));
-    EXPECT_EQ(plugin.concurrency(), 2);
+    EXPECT_EQ(settled_by(plugin).concurrency, 2);
+}
+
+struct Bulky {
+    static constexpr std::size_t default_batch_records = 7;
+
+    Outcome handle(Batch&, Context&) { return done(); }
+};
+
+TEST(DefaultBatchRecords, HoldsUnlessThePipelineGivesANumber) {
+    FakeControl control;
+    const Embedded embedded = handler<Bulky>("bulky");
+    auto pipeline = pipeline_with();
+    EXPECT_EQ(settled_by(Plugin{pipeline, {}, control, embedded.get()}).batch.limit.records, 7);
+    pipeline.batch_records = 9;
+    EXPECT_EQ(settled_by(Plugin{pipeline, {}, control, embedded.get()}).batch.limit.records, 9);
 }
 
 TEST_F(SharedObject, IsNotBuiltForMoreBlockingCallsThanThreadsAreAllowed) {

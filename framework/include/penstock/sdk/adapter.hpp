@@ -185,6 +185,9 @@ constexpr penstock_plugin describe(const char* name, const char* version) {
     if constexpr (requires { Handler::default_concurrency; }) {
         plugin.default_concurrency = Handler::default_concurrency;
     }
+    if constexpr (requires { Handler::default_batch_records; }) {
+        plugin.default_batch_records = Handler::default_batch_records;
+    }
     if constexpr (detail::HasShared<Handler>) {
         detail::describe_shared<typename Handler::Shared>(plugin);
     }
