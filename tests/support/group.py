@@ -3,11 +3,12 @@
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from threading import Event, Thread
+from threading import Event
 from typing import NamedTuple
 
 from confluent_kafka import Consumer, ConsumerGroupState, KafkaException
 
+from support.background import in_background
 from support.build import CHECKER
 from support.cluster import Cluster, fresh_name
 from support.topic import Topic
@@ -114,21 +115,16 @@ class Group:
         else:
             protocol = {"partition.assignment.strategy": assignor, "heartbeat.interval.ms": "100"}
         properties = {"group.id": self.name, "enable.auto.commit": False, "fetch.wait.max.ms": 10}
-        consumer, stop = Consumer(self.cluster.properties | properties | protocol), Event()
+        consumer = Consumer(self.cluster.properties | properties | protocol)
         consumer.subscribe([topic.name for topic in topics])
 
-        def poll() -> None:
+        def poll(stop: Event) -> None:
             with closing(consumer):
                 while not stop.is_set():
                     consumer.poll(0.02)
 
-        thread = Thread(target=poll)
-        thread.start()
-        try:
+        with in_background(poll):
             yield
-        finally:
-            stop.set()
-            thread.join()
 
     def wait_drained(self, *topics: Topic, timeout: float = PATIENCE) -> None:
         """Waits for a lag of zero."""

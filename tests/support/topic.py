@@ -1,10 +1,10 @@
 """A fresh topic, with a ledger of every record that the broker acknowledged."""
 
 import itertools
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from threading import Event
 from typing import NamedTuple
 
 from confluent_kafka import KafkaError, Message, Producer, TopicPartition
@@ -15,6 +15,7 @@ from confluent_kafka.admin import (  # type: ignore[attr-defined]
 )
 from confluent_kafka.cimpl import NewPartitions, NewTopic
 
+from support.background import in_background
 from support.cluster import Cluster, Settings, fresh_name
 from support.waiting import PATIENCE
 
@@ -83,19 +84,14 @@ class Topic:
     @contextmanager
     def traffic(self, records: Iterable[Record], per_second: int) -> Iterator[None]:
         """Produces in the background, at no more than the given rate, until the block ends."""
-        stop, source, ticks = threading.Event(), iter(records), min(per_second, 20)
+        source, ticks = iter(records), min(per_second, 20)
 
-        def run() -> None:
+        def run(stop: Event) -> None:
             while not stop.wait(1 / ticks):
                 self.produce(itertools.islice(source, per_second // ticks))
 
-        thread = threading.Thread(target=run)
-        thread.start()
-        try:
+        with in_background(run):
             yield
-        finally:
-            stop.set()
-            thread.join()
 
     def log_ends(self) -> list[int]:
         return self.cluster.log_ends(self.name, self.partitions)
