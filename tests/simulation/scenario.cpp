@@ -74,6 +74,7 @@ Scenario draw_scenario(Random& random) {
                       .slow_calls = random.pick({0, 2, 5}),
                       .bad_records = random.pick({0, 5, 25}),
                       .emits = random.pick({0, 0, 30}),
+                      .prompt_calls = random.pick({5, 5, 70, 95}),
                       .stuck_records = random.percent(8) ? random.pick({10, 100}) : 0,
                       .latency = random.pick({1ms, 10ms, 100ms}),
                       .refused_messages = random.pick({0, 30}),

@@ -51,6 +51,8 @@ struct Scenario {
     int slow_calls = 0;
     int bad_records = 0;
     int emits = 0;
+    /// The chance that an asynchronous call finishes its record before it returns.
+    int prompt_calls = 0;
     /// The chance that a record of partition 0 fails until all other partitions are committed.
     int stuck_records = 0;
 

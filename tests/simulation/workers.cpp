@@ -98,8 +98,7 @@ Verdict Workers::end_batch(Worker& worker) {
 }
 
 Verdict Workers::end_async(Worker& worker) {
-    // As when a handler throws.
-    if (world_.random.percent(5)) return end_batch(worker);
+    if (world_.random.percent(world_.scenario.prompt_calls)) return end_batch(worker);
 
     const penstock_record* record = worker.call->records.front();
     const Journal::Attempt attempt = worker.attempts.front();

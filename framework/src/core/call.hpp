@@ -89,8 +89,8 @@ class Handler {
 public:
     virtual ~Handler() = default;
 
-    /// Returns the verdict on every record that has none of its own: `Pending`, and only that,
-    /// from an asynchronous handler.
+    /// Returns the verdict on every record that has none of its own. From an asynchronous handler
+    /// that is `Pending`; a record that it finished within the call has its own.
     virtual Verdict handle(Call& call) noexcept = 0;
 };
 

@@ -206,11 +206,12 @@ Dispatcher::Tracked& Dispatcher::blank_job() {
 
 void Dispatcher::fill(Tracked& job, std::size_t limit) {
     ReadyQueue& ready = scheduler_.ready();
-    const bool runs = context_.options.shape == Shape::Single;
+    const std::size_t run = context_.options.shape == Shape::Async ? sizer_.streak() : limit;
     const std::size_t enough = std::min(limit, sizer_.records());
     while (job.size() < enough && !ready.empty()) {
-        for (Record* record = &ready.pop(); record != nullptr && job.size() < limit;
-             record = runs ? follower(*record) : nullptr) {
+        const std::size_t end = std::min(job.size() + run, limit);
+        for (Record* record = &ready.pop(); record != nullptr;
+             record = job.size() < end ? follower(*record) : nullptr) {
             job.add(*record);
         }
     }
@@ -287,11 +288,9 @@ void Dispatcher::collect(Tracked& job, std::size_t up_to) {
 
 void Dispatcher::hand_back(Tracked& job, std::size_t index, Result result) {
     --records_out_;
-    if (job.plan().shape == Shape::Async) {
-        end_async(async_.returned(job.plan().first_ticket + index, std::move(result)));
-    } else {
-        land(job.record(index), std::move(result));
-    }
+    if (job.plan().shape != Shape::Async) return land(job.record(index), std::move(result));
+    if (result.verdict != Verdict::None) sizer_.returned(result.verdict == Verdict::Pending);
+    end_async(async_.returned(job.plan().first_ticket + index, std::move(result)));
 }
 
 void Dispatcher::end_async(std::optional<AsyncCalls::Ended> ended) {

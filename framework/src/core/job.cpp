@@ -91,7 +91,7 @@ Call* Job::next_record() {
 void Job::end_record(Verdict verdict) {
     Result& result = call_.results.front();
     conclude(result, verdict);
-    if (finishes(result) || plan_.shape == Shape::Async) return;
+    if (finishes(result)) return;
     if (const auto lane = records_[next_ - 1]->lane) stopped_lanes_.push_back(lane);
 }
 

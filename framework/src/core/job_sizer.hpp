@@ -22,6 +22,20 @@ public:
         cost_ = cost_ ? (*cost_ * 3 + each) / 4 : each;
     }
 
+    /// An asynchronous call has returned, with its record finished or still `pending`.
+    void returned(bool pending) {
+        pending_ += pending ? 1 : 0;
+        if (++returned_ < 4 * largest) return;
+        returned_ /= 2;
+        pending_ /= 2;
+    }
+
+    /// How many asynchronous calls of one lane can be expected to run back to back: those that
+    /// finish at once, and one that does not.
+    [[nodiscard]] std::size_t streak() const {
+        return std::max<std::size_t>(returned_ / (pending_ + 1), 1);
+    }
+
     /// How many records of different lanes make a job.
     [[nodiscard]] std::size_t records() const { return fitting(std::chrono::microseconds{200}); }
 
@@ -46,11 +60,16 @@ public:
     }
 
 private:
+    static constexpr std::size_t largest = 512;
+
     [[nodiscard]] std::size_t fitting(Duration time) const {
-        return cost_ ? std::clamp<std::size_t>(time / *cost_, 1, 512) : 1;
+        return cost_ ? std::clamp<std::size_t>(time / *cost_, 1, largest) : 1;
     }
 
     std::optional<Duration> cost_;
+    /// Recent asynchronous calls, and those of them that outlasted their return.
+    std::size_t returned_ = 0;
+    std::size_t pending_ = 0;
 };
 
 }  // namespace penstock::core

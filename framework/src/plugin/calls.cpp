@@ -63,12 +63,27 @@ void emit_async(penstock_completion* completion, const penstock_message* message
     static_cast<core::Report*>(completion->emitted)->emitted.push_back(copy(*message));
 }
 
+/// The place for the call's result, if this thread is still inside that call and it has none yet.
+core::Result* result_within(const core::Completions* sink, core::Ticket ticket) {
+    const InsidePlugin* inside = InsidePlugin::current();
+    if (inside == nullptr) return nullptr;
+    const core::Call& call = *static_cast<const OpenCall&>(inside->call()).inner;
+    const bool same = call.completions == sink && call.ticket == ticket;
+    return same && call.results[0].verdict == Verdict::None ? call.results.data() : nullptr;
+}
+
 void complete(penstock_completion* completion, const penstock_outcome* outcome) {
     core::Result result;
     result.report.reset(static_cast<core::Report*>(std::exchange(completion->emitted, nullptr)));
     apply(*outcome, result);
-    static_cast<core::Completions*>(completion->sink)
-        ->complete(completion->ticket, std::move(result));
+    auto* sink = static_cast<core::Completions*>(completion->sink);
+    // No call has ticket 0, so a second completion cannot pass for the first by the shorter way.
+    const core::Ticket ticket = std::exchange(completion->ticket, 0);
+    if (core::Result* own = result_within(sink, ticket)) {
+        *own = std::move(result);
+    } else {
+        sink->complete(ticket, std::move(result));
+    }
 }
 
 /// One instance of a plugin. The ABI's view of a call is kept and refilled, not built each time.

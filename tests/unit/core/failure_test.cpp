@@ -156,6 +156,29 @@ TEST(Async, ASecondCompletionFinishesNothing) {
     EXPECT_EQ(rig.count(Incident::RepeatedCompletion), 1);
 }
 
+TEST(Async, ALaneRunsOnInOneJobUntilACallOutlastsItsReturn) {
+    Rig rig{{.shape = Shape::Async, .concurrency = 100}};
+    rig.feed("_ _ _ _");
+    rig.work();
+    rig.fails = {{5, Verdict::Pending}};
+    rig.feed("a a a");
+    rig.engine.step();
+    ASSERT_EQ(rig.jobs.at(0)->size(), 3);
+    const Ticket first = rig.jobs.at(0)->plan().first_ticket;
+    EXPECT_EQ(rig.work(), "4 5");
+    EXPECT_EQ(rig.progress(), "5");
+    rig.engine.completed(first + 1, {Verdict::Done});
+    EXPECT_EQ(rig.work(), "6");
+}
+
+TEST(Async, CallsThatNeverFinishAtOnceTakeNoFollowersAlong) {
+    Rig rig{{.shape = Shape::Async, .concurrency = 100}};
+    rig.feed("a a a");
+    rig.end(rig.begin(), Verdict::Pending);
+    rig.engine.completed(1, {Verdict::Done});
+    EXPECT_EQ(rig.begin().size(), 1);
+}
+
 TEST(Async, ACompletionCountsOnlyOnceItsCallHasReturned) {
     Rig rig{{.shape = Shape::Async}};
     rig.feed("a");

@@ -57,6 +57,27 @@ TEST(AsyncHandler, ASecondFinishChangesNothingAndIsReported) {
     EXPECT_THAT(trial.faults, ElementsAre("the handler finished a Completion twice"));
 }
 
+TEST(AsyncHandler, AFinishWithinTheCallCannotOvertakeAnEarlierOne) {
+    const auto handle = [](const Record&, Completion completion) {
+        std::jthread{[&] { completion.finish(reject("first")); }}.join();
+        completion.finish(done());
+    };
+    const auto trial = trial_of(handle, {sample("a", "1")});
+    EXPECT_THAT(summary(trial), ElementsAre("reject 1 first"));
+    EXPECT_THAT(trial.faults, ElementsAre("the handler finished a Completion twice"));
+}
+
+TEST(AsyncHandler, ACallMayFinishAnEarlierOneAndThenItself) {
+    const auto kept = std::make_shared<Completion>();
+    const auto handle = [kept](const Record&, Completion completion) {
+        if (!kept->pending()) return void(*kept = std::move(completion));
+        kept->finish(reject("earlier"));
+        completion.finish(done());
+    };
+    const auto trial = trial_of(handle, {sample("a", "1"), sample("b", "2")});
+    EXPECT_THAT(summary(trial), ElementsAre("reject 1 earlier", "done 1"));
+}
+
 struct Hoarder {
     void handle(const Record&, Completion completion) { kept.push_back(std::move(completion)); }
 
