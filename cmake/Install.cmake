@@ -24,5 +24,6 @@ set_target_properties(penstock PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS penstock RUNTIME DESTINATION bin)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
 install(DIRECTORY framework/include/penstock DESTINATION include)
-install(DIRECTORY framework/template config DESTINATION share/penstock)
-install(DIRECTORY docs/ DESTINATION share/doc/penstock)
+# Side by side as in the source, so that the links between them hold.
+install(DIRECTORY framework/template config docker docs examples DESTINATION share/penstock
+        PATTERN build EXCLUDE)
