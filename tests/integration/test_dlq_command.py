@@ -1,6 +1,7 @@
 """`penstock dlq list` and `penstock dlq replay`."""
 
 import json
+import signal
 import socket
 import subprocess
 from contextlib import closing
@@ -165,20 +166,25 @@ def test_hooks_seeks_and_pauses_do_not_steer_a_replay(lab, tmp_path):
     assert not (tmp_path / "hooks").exists() or (tmp_path / "hooks").read_text() == ""
 
 
-def test_a_killed_replay_goes_on_from_its_progress(lab):
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_replay_that_was_cut_short_goes_on_from_its_progress(lab, stop):
     with closing(HttpServer()) as server:
         server.answer = lambda request: Reply(503 if request.body == b"stuck" else 200)
         desk = Desk(lab, "http", {"url": server.url})
         desk.leave(0)
         desk.leave(1, value="stuck")
-        with subprocess.Popen([PENSTOCK, "dlq", "replay", desk.file(), "--execute"]) as replay:
+        command = [PENSTOCK, "dlq", "replay", desk.file(), "--execute"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as replay:
             try:
                 ledger = lab.group(f"{desk.group.name}.replay")
                 wait_until(lambda: ledger.offsets(desk.dead_letters) == [1])
             finally:
-                replay.kill()
+                replay.send_signal(stop)
+            assert ("before the end" in replay.stderr.read()) == (stop == signal.SIGINT)
         server.answer = lambda _: Reply()
-        assert "replayed 1: 1 done" in desk.dlq("replay", "--execute").stderr
+        log = desk.dlq("replay", "--execute").stderr
+        assert "replayed 1: 1 done" in log
+        assert "before the end" not in log
 
 
 def test_a_pipeline_with_no_group_replays_the_letters_of_its_own_topics(desk):

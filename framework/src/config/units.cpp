@@ -157,7 +157,7 @@ std::string format_size(std::size_t bytes) { return in_largest_unit(bytes, size_
 
 std::string format_time(std::int64_t epoch_milliseconds) {
     const auto time = absl::FromUnixMillis(epoch_milliseconds);
-    return absl::FormatTime("%Y-%m-%dT%H:%M:%E*SZ", time, absl::UTCTimeZone());
+    return absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", time, absl::UTCTimeZone());
 }
 
 }  // namespace penstock::config

@@ -43,12 +43,16 @@ Service::~Service() {
 Ending Service::run() {
     const auto& pipelines = state_->pipelines;
     for (const auto& pipeline : pipelines) pipeline->start();
-    while (!state_->stopping && !std::ranges::all_of(pipelines, &Pipeline::reached_end)) {
+    const auto reached_end = [&] { return std::ranges::all_of(pipelines, &Pipeline::reached_end); };
+    while (!state_->stopping && !reached_end()) {
         state_->doorbell.wait_until(state_->options.until_end
                                         ? now() + std::chrono::milliseconds{20}
                                         : now() + std::chrono::hours{1});
     }
 
+    if (state_->options.until_end && !reached_end()) {
+        spdlog::warn("stopping before the end; run it again for the rest");
+    }
     spdlog::info("stopping: draining and committing");
     const core::Time deadline = now() + state_->shutdown_timeout * 19 / 20;
     for (const auto& pipeline : pipelines) pipeline->begin_stop(state_->shutdown_timeout);

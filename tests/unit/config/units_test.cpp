@@ -47,7 +47,7 @@ TEST(Units, OneInstantHasManySpellings) {
                              "2026-01-01 00:00:00.000 UTC", "1767225600000"}) {
         EXPECT_EQ(parse_time(text).value, 1'767'225'600'000) << text;
     }
-    EXPECT_EQ(format_time(1'767'225'600'500), "2026-01-01T00:00:00.5Z");
+    EXPECT_EQ(format_time(1'767'225'600'500), "2026-01-01T00:00:00.500Z");
 }
 
 TEST(Units, AnAmbiguousTimeIsRefused) {
