@@ -39,6 +39,12 @@ public:
     /// How many records of different lanes make a job.
     [[nodiscard]] std::size_t records() const { return fitting(std::chrono::microseconds{200}); }
 
+    /// The same, when each worker has that many waiting. Longer jobs save wake-ups, and delay
+    /// nothing while every worker has several to come.
+    [[nodiscard]] std::size_t records(std::size_t backlog) const {
+        return std::clamp(backlog / 16, records(), fitting(std::chrono::milliseconds{1}));
+    }
+
     /// How long one lane's run may make it. The longest lane bounds the total time, so it should
     /// seldom return to the polling thread, but other lanes must get their turn.
     [[nodiscard]] std::size_t run() const { return fitting(std::chrono::milliseconds{100}); }

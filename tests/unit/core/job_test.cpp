@@ -66,6 +66,14 @@ TEST(JobSizer, PacksCheapCallsAndSendsSlowOnesAlone) {
     EXPECT_EQ(slow.spare(4, 1), 0);
 }
 
+TEST(JobSizer, MakesJobsLongerOnlyAsABacklogGrows) {
+    JobSizer sizer;
+    sizer.measured(50us, 1);
+    EXPECT_EQ(sizer.records(20), 4);
+    EXPECT_EQ(sizer.records(160), 10);
+    EXPECT_EQ(sizer.records(10'000), 20);
+}
+
 /// Counts the calls on each offset in plain integers, and leaves a report on each result, so that
 /// a sanitizer sees any that is read before it is published.
 struct CountingHandler final : Handler, Clock {
