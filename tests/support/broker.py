@@ -35,10 +35,11 @@ DEFAULTS = {
     "transaction.state.log.num.partitions": "1",
     "transaction.state.log.replication.factor": "1",
     "transaction.state.log.min.isr": "1",
-    "log.cleaner.backoff.ms": "200",
+    # This and the delay of deletes are short, but not so short as to keep an idle broker busy.
+    "log.cleaner.backoff.ms": "1000",
     "log.cleaner.dedupe.buffer.size": "16777216",
     "log.index.size.max.bytes": "1048576",
-    "log.segment.delete.delay.ms": "0",
+    "log.segment.delete.delay.ms": "500",
 }
 
 
@@ -122,7 +123,8 @@ class Broker:
 
     def start(self) -> None:
         """Returns once the broker answers."""
-        java = ["java", "-Xmx2g", "-XX:+UseSerialGC", "-cp", self._classpath]
+        # With a smaller young generation, its pauses are the 99th percentile of any latency.
+        java = ["java", "-Xmx2g", "-Xmn640m", "-XX:+UseSerialGC", "-cp", self._classpath]
         with open(self.home / "log", "ab") as log:
             process = subprocess.Popen(
                 [*java, "kafka.Kafka", self._properties],
