@@ -21,11 +21,12 @@ CONTENTS = [
     b"\x01" * 900_000,
     b"\xff" * 900_000,
 ]
+HEADERS = [("a", b"1"), ("a", b""), ("null", None), ("binary", b"\xff"), ("long", b"x" * 20_000)]
 RECORDS = [
     *(Record(content, b"value") for content in CONTENTS),
     *(Record(b"key", content) for content in CONTENTS),
     Record(None, None),
-    Record(headers=[("a", b"1"), ("a", b""), ("null", None), ("binary", b"\xff")], timestamp=1234),
+    *(Record(value=value, headers=HEADERS, timestamp=1234) for value in (b"value", b"", None)),
 ]
 
 

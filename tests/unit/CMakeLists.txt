@@ -1,4 +1,5 @@
 add_subdirectory(core)
 add_subdirectory(config)
+add_subdirectory(kafka)
 add_subdirectory(plugin)
 add_subdirectory(observe)

@@ -207,7 +207,8 @@ Dispatcher::Tracked& Dispatcher::blank_job() {
 void Dispatcher::fill(Tracked& job, std::size_t limit) {
     ReadyQueue& ready = scheduler_.ready();
     const std::size_t run = context_.options.shape == Shape::Async ? sizer_.streak() : limit;
-    const std::size_t enough = std::min(limit, sizer_.records(ready.size() / context_.options.concurrency));
+    const std::size_t enough =
+        std::min(limit, sizer_.records(ready.size() / context_.options.concurrency));
     while (job.size() < enough && !ready.empty()) {
         const std::size_t end = std::min(job.size() + run, limit);
         for (Record* record = &ready.pop(); record != nullptr;

@@ -1,7 +1,8 @@
 #include "kafka/partition_queue.hpp"
 
 #include <charconv>
-#include <cstring>
+
+#include "kafka/headers.hpp"
 
 namespace penstock::kafka {
 namespace {
@@ -18,29 +19,6 @@ std::optional<std::int64_t> truncation_point(std::string_view text) {
     std::int64_t offset = -1;
     std::from_chars(text.data() + at + lead.size(), text.data() + text.size(), offset);
     return offset >= 0 ? std::optional{offset} : std::nullopt;
-}
-
-/// Asking the client costs two allocations even when there are none, a tenth of all that a record
-/// costs. But its value points into the record as it was fetched, where the count of headers comes
-/// next, in the one format that has them and a leader epoch.
-bool may_have_headers(const rd_kafka_message_t& message, std::int32_t leader_epoch) {
-    return leader_epoch < 0 || message.len == 0 ||
-           static_cast<const char*>(message.payload)[message.len] != 0;
-}
-
-rd_kafka_resp_err_t list_headers(const rd_kafka_message_t& message,
-                                 std::vector<penstock_header>& list) {
-    rd_kafka_headers_t* headers = nullptr;
-    auto code = rd_kafka_message_headers(&message, &headers);
-    while (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
-        const char* name = nullptr;
-        const void* value = nullptr;
-        std::size_t size = 0;
-        code = rd_kafka_header_get_all(headers, list.size(), &name, &value, &size);
-        if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
-            list.push_back({bytes(name, std::strlen(name)), bytes(value, size)});
-    }
-    return code == RD_KAFKA_RESP_ERR__NOENT ? RD_KAFKA_RESP_ERR_NO_ERROR : code;
 }
 
 }  // namespace
@@ -71,14 +49,10 @@ bool PartitionQueue::describe(const rd_kafka_message_t& message, Outcome& outcom
         return false;
     }
 
-    const std::int32_t leader_epoch = rd_kafka_message_leader_epoch(&message);
-    headers_.clear();
-    if (may_have_headers(message, leader_epoch)) {
-        if (const auto code = list_headers(message, headers_)) [[unlikely]] {
-            outcome.error = {"the headers at offset " + std::to_string(message.offset) +
-                             " cannot be read: " + rd_kafka_err2str(code)};
-            return false;
-        }
+    if (const auto code = list_headers(message, headers_)) [[unlikely]] {
+        outcome.error = {"the headers at offset " + std::to_string(message.offset) +
+                         " cannot be read: " + rd_kafka_err2str(code)};
+        return false;
     }
     // Member by member: building a whole struct and copying it stalls the processor.
     penstock_record& view = incoming_.view;
@@ -90,7 +64,7 @@ bool PartitionQueue::describe(const rd_kafka_message_t& message, Outcome& outcom
     view.headers = headers_.data();
     view.header_count = headers_.size();
     view.timestamp = rd_kafka_message_timestamp(&message, nullptr);
-    incoming_.leader_epoch = leader_epoch;
+    incoming_.leader_epoch = rd_kafka_message_leader_epoch(&message);
     return true;
 }
 

@@ -1,0 +1,1 @@
+penstock_tests(kafka penstock_kafka)
