@@ -11,6 +11,8 @@ from bench.row import Entry, Row, Target
 PREFIX = "fresh-"
 MOST_RECORDS = 16_000_000
 MOST_BYTES = 1_000_000_000
+# Beyond this, fetching would be the limit and not the handler.
+MOST_BYTES_A_SECOND = 100_000_000
 
 
 def spread(chance: random.Random, low: float, high: float) -> int:
@@ -46,7 +48,9 @@ def draw_job(chance: random.Random, seed: int) -> Job:
     spread_out = job.ordering == "none" or (job.ordering == "key" and shape.keys >= 10_000)
     if spread_out and not shape.zipf and job.handler != "batch" and chance.random() < 0.5:
         calls = spread(chance, 4, 256 if job.handler == "single" else 2_000)
-        return replace(job, work="sleep", microseconds=spread(chance, 5e3, 3e4), concurrency=calls)
+        microseconds = spread(chance, 5e3, 3e4)
+        if calls * shape.value_bytes / microseconds * 1e6 <= MOST_BYTES_A_SECOND:
+            return replace(job, work="sleep", microseconds=microseconds, concurrency=calls)
     return job
 
 
