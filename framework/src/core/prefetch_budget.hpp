@@ -25,11 +25,12 @@ inline PrefetchBudget prefetch_budget(Load window) {
     const auto part = [&](std::size_t divisor) {
         return std::clamp<std::size_t>(window.bytes / divisor, 16 << 10, 64 << 20);
     };
-    // A queued record costs the client about 340 bytes beyond its own. A queue has room for more
-    // than one fetch of small records, since one that a fetch fills is not fetched again for a
-    // while.
+    // A queued record costs the client about 340 bytes beyond its own. A queue that one fetch
+    // fills is not fetched again for a millisecond or two, however soon it is read. So at the
+    // default window it has room for a fetch that decompresses fivefold, or the largest batch that
+    // a broker takes by default.
     return {.slots = 16,
-            .queued = {part(64) / 340, part(128)},
+            .queued = {part(64) / 340, part(48)},
             .partition_fetch_bytes = part(256),
             .fetch_bytes = part(64)};
 }
