@@ -42,7 +42,7 @@ Time Engine::step() {
     if (next_review_ <= context_.now) review_loans();
 
     Time wake_at = std::min(next_review_, dispatcher_.sweep());
-    wake_at = std::min(wake_at, scheduler_.expire());
+    scheduler_.expire();
     wake_at = std::min(wake_at, step_handover());
 
     const bool was_committing = committer_.in_flight();
@@ -55,8 +55,8 @@ Time Engine::step() {
     } else if (!was_committing) {
         dispatcher_.recall();
     }
-    // A recall collects results, and a failure among them sets a timer.
-    return std::min(wake_at, scheduler_.expire());
+    // Last, since a recall collects results, and they can set a timer or bring one forward.
+    return std::min(wake_at, scheduler_.next_expiry());
 }
 
 Partition& Engine::assign(const TopicPartition& id, const Checkpoint& start,

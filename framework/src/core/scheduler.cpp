@@ -97,8 +97,8 @@ void Scheduler::delivered(Record& record, Result result) {
     if (record.unanswered == 0) settle(record);
 }
 
-Time Scheduler::expire() {
-    while (!timers_.empty() && timers_.begin()->first <= context_.now) {
+void Scheduler::expire() {
+    while (next_expiry() <= context_.now) {
         Record& record = *timers_.extract(timers_.begin()).mapped();
         if (record.home->tenure->draining) {
             record.stage = Stage::Parked;
@@ -110,7 +110,6 @@ Time Scheduler::expire() {
             advance(&record);
         }
     }
-    return timers_.empty() ? never : timers_.begin()->first;
 }
 
 template <typename Predicate>

@@ -37,8 +37,11 @@ public:
     /// Bytes that the producer holds for us.
     [[nodiscard]] std::size_t unanswered_bytes() const { return unanswered_bytes_; }
 
-    /// Ends the backoffs that are due, and returns when the next one is.
-    Time expire();
+    /// Ends the backoffs that are due.
+    void expire();
+    [[nodiscard]] Time next_expiry() const {
+        return timers_.empty() ? never : timers_.begin()->first;
+    }
     /// Ends the backoffs of a partition early, and returns how many.
     std::size_t hasten(const Partition& partition);
     /// Call when `partition.open()` has changed.
