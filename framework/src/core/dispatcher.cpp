@@ -109,7 +109,8 @@ void Dispatcher::describe(Snapshot& snapshot) const {
         if (began == never && !job.closed_at) snapshot.ready_records += job.size();
         describe_blockers(job, snapshot);
     }
-    snapshot.calls_running = context_.options.shape == Shape::Async ? async_.size() : running;
+    const bool async = context_.options.shape == Shape::Async;
+    snapshot.calls_running = running + (async ? async_.size() - records_out_ : 0);
     snapshot.longest_call = context_.now - std::min(oldest, context_.now);
     snapshot.rate_limited =
         !scheduler_.ready().empty() && rate_limited_at_ + std::chrono::seconds{1} > context_.now;

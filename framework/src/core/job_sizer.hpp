@@ -39,8 +39,8 @@ public:
     /// How many records of different lanes make a job.
     [[nodiscard]] std::size_t records() const { return fitting(std::chrono::microseconds{200}); }
 
-    /// The same, when each worker has that many waiting. Longer jobs save wake-ups, and delay
-    /// nothing while every worker has several to come.
+    /// The same, when each worker has that many waiting. Longer jobs save wake-ups, and leave
+    /// no worker idle. They do make the `spare` ones a longer wait for whatever is queued next.
     [[nodiscard]] std::size_t records(std::size_t backlog) const {
         return std::clamp(backlog / 16, records(), fitting(std::chrono::milliseconds{1}));
     }

@@ -25,10 +25,10 @@ inline PrefetchBudget prefetch_budget(Load window) {
     const auto part = [&](std::size_t divisor) {
         return std::clamp<std::size_t>(window.bytes / divisor, 16 << 10, 64 << 20);
     };
-    // A queued record costs the client about 340 bytes beyond its own. A queue that one fetch
-    // fills is not fetched again for a millisecond or two, however soon it is read. So at the
-    // default window it has room for a fetch that decompresses fivefold, or the largest batch that
-    // a broker takes by default.
+    // A queue that one fetch fills is not fetched again for a millisecond or two, however soon it
+    // is read. So at the default window it has the bytes for a fetch that decompresses fivefold, or
+    // for the largest batch that a broker takes by default. Small records are held to a count, as
+    // each costs the client about 340 bytes beyond its own; so many take a while to read anyway.
     return {.slots = 16,
             .queued = {part(64) / 340, part(48)},
             .partition_fetch_bytes = part(256),

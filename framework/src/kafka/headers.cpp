@@ -39,6 +39,7 @@ bool take_bytes(std::string_view& wire, penstock_bytes& bytes) {
     return true;
 }
 
+/// The client gives no length for a name, so one that holds a NUL ends there.
 rd_kafka_resp_err_t ask_for_headers(const rd_kafka_message_t& message,
                                     std::vector<penstock_header>& list) {
     rd_kafka_headers_t* headers = nullptr;

@@ -34,7 +34,9 @@ public:
     /// For a worker.
     void job_started() { queued_.fetch_sub(1, std::memory_order_relaxed); }
     void job_ended(core::Job& job) {
-        const bool plain = job.size() == 1 && job.calls() == 1 && !job.result(0).report &&
+        // An asynchronous call is timed until the polling thread hears of its end.
+        const bool plain = job.plan().shape != core::Shape::Async && job.size() == 1 &&
+                           job.calls() == 1 && !job.result(0).report &&
                            job.result(0).verdict == core::Verdict::Done;
         ended_.leave(&job);
         // While plenty is queued, a later job can do the waking for this one too.

@@ -124,6 +124,26 @@ TEST(DeadLetter, ARunOfThemStopsUntilARecordSucceeds) {
     EXPECT_EQ(rig.messages.size(), 3);
 }
 
+TEST(DeadLetter, AHeldRecordGoesOnAtOnceIfTheSuccessIsFoundAsAnOutageBegins) {
+    Rig rig{with_dead_letters({.concurrency = 2}, 1)};
+    rig.fails = {{0, Verdict::Reject}, {1, Verdict::Reject}};
+    rig.feed("a b");
+    rig.work();
+    rig.feed("c d");
+    Job& succeeding = rig.begin();
+    succeeding.end_call(Verdict::Done, rig);
+    ASSERT_NE(succeeding.next_call(rig), nullptr);
+
+    rig.feed("e f g");
+    Job& failing = rig.begin();
+    do {
+        failing.end_call(Verdict::Unavailable, rig);
+    } while (failing.next_call(rig) != nullptr);
+    rig.engine.job_ended(failing);
+    EXPECT_EQ(rig.engine.step(), rig.time);
+    EXPECT_EQ(rig.work(), "1");
+}
+
 TEST(DeadLetter, KeepsTheRecordAndReplacesOurOwnHeaders) {
     Rig rig{with_dead_letters({.group = "g"})};
     rig.fails = {{7, Verdict::Reject}};
@@ -164,9 +184,11 @@ TEST(Async, ALaneRunsOnInOneJobUntilACallOutlastsItsReturn) {
     rig.feed("a a a");
     rig.engine.step();
     ASSERT_EQ(rig.jobs.at(0)->size(), 3);
+    EXPECT_EQ(rig.engine.snapshot().calls_running, 0);
     const Ticket first = rig.jobs.at(0)->plan().first_ticket;
     EXPECT_EQ(rig.work(), "4 5");
     EXPECT_EQ(rig.progress(), "5");
+    EXPECT_EQ(rig.engine.snapshot().calls_running, 1);
     rig.engine.completed(first + 1, {Verdict::Done});
     EXPECT_EQ(rig.work(), "6");
 }
