@@ -25,5 +25,6 @@ install(TARGETS penstock RUNTIME DESTINATION bin)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
 install(DIRECTORY framework/include/penstock DESTINATION include)
 # Side by side as in the source, so that the links between them hold.
-install(DIRECTORY framework/template config docker docs examples DESTINATION share/penstock
+install(DIRECTORY framework/template config docs examples DESTINATION share/penstock
         PATTERN build EXCLUDE)
+install(DIRECTORY docker/kubernetes DESTINATION share/penstock/docker)
