@@ -190,6 +190,24 @@ class TestADrainEndsWithItsWork:
         scenario.finish()
 
 
+@pytest.mark.sanitized
+def test_an_assignment_that_was_lost_with_a_heartbeats_answer_is_asked_for_again(lab):
+    heartbeat = Api.CONSUMER_GROUP_HEARTBEAT
+    proxy, others = lab.proxy(), lab.proxy()
+    scenario = Scenario(lab, lab.topic(2), assignor={"broker": "uniform"})
+    scenario.start(via=proxy)
+    scenario.wait_settled(1)
+    proxy.unanswered = {heartbeat}
+    scenario.start(via=others)
+    wait_until(lambda: others.requests[heartbeat] >= 2)
+    sent = proxy.requests[heartbeat]
+    wait_until(lambda: proxy.requests[heartbeat] >= sent + 2)
+    proxy.unanswered = set()
+    scenario.wait_settled(2)
+    scenario.topics[0].produce(spread(2, 1))
+    scenario.finish()
+
+
 def test_a_cooperative_drain_keeps_the_rest_of_the_window_moving(lab):
     topic = lab.topic(2)
     script = [("slow", "gate=last"), ("key", "gate=first"), ("key", "")]

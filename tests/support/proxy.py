@@ -25,6 +25,7 @@ class Proxy:
         self.requests: Counter[int] = Counter()  # Those that have arrived, by API.
         self.refused_partitions: set[int] = set()  # Their commits fail.
         self.damage: Callable[[bytes], bytes] = bytes  # Applied to each answer to a fetch.
+        self.unanswered: set[Api] = set()  # These reach the broker, and its answers are lost.
         self._held: list[set[int]] = []
         self._refusing = False
         self._connections: set[socket.socket] = set()
@@ -93,6 +94,8 @@ class Proxy:
         return message
 
     def _answer(self, api: int, message: bytes) -> bytes:
+        if api in self.unanswered:
+            return b""
         if api in (Api.METADATA, Api.FIND_COORDINATOR):
             return message.replace(_encoded(self._upstream), _encoded(endpoint(self.address)))
         if api == Api.OFFSET_COMMIT:
@@ -104,7 +107,8 @@ def _relay(source: socket.socket, sink: socket.socket, change: Callable[[bytes],
     with suppress(OSError), source.makefile("rb") as stream:
         sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         while message := read_frame(stream):
-            sink.sendall(framed(change(message)))
+            if changed := change(message):
+                sink.sendall(framed(changed))
     _shut(source, sink)
 
 

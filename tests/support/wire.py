@@ -18,6 +18,7 @@ class Api(IntEnum):
     FIND_COORDINATOR = 10
     JOIN_GROUP = 11
     SYNC_GROUP = 14
+    CONSUMER_GROUP_HEARTBEAT = 68
 
 
 class Reader:

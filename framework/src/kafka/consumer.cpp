@@ -8,8 +8,6 @@
 namespace penstock::kafka {
 namespace {
 
-constexpr std::int16_t fetch_api_key = 1;
-
 /// What a user's properties may override.
 const Properties defaults{
     // Reading does not wake the fetcher, and a fetch for idle partitions holds up the next one for
@@ -39,22 +37,6 @@ bool names_eager_assignor(const Properties& properties) {
     if (protocol != properties.end() && protocol->second == "consumer") return false;
     const auto strategy = properties.find("partition.assignment.strategy");
     return strategy == properties.end() || !absl::StrContains(strategy->second, "cooperative");
-}
-
-void count_fetched_bytes(rd_kafka_conf_t* conf, std::atomic<std::uint64_t>& total) {
-    // The client's statistics have this too, but as JSON that grows with the partitions.
-    constexpr auto on_response = [](rd_kafka_t*, int, const char*, std::int32_t, std::int16_t api,
-                                    std::int16_t, std::int32_t, std::size_t size, std::int64_t,
-                                    rd_kafka_resp_err_t, void* opaque) {
-        if (api == fetch_api_key) *static_cast<std::atomic<std::uint64_t>*>(opaque) += size;
-        return RD_KAFKA_RESP_ERR_NO_ERROR;
-    };
-    constexpr auto on_new = [](rd_kafka_t* client, const rd_kafka_conf_t*, void* opaque, char*,
-                               std::size_t) {
-        return rd_kafka_interceptor_add_on_response_received(client, "penstock",
-                                                             decltype(on_response){}, opaque);
-    };
-    rd_kafka_conf_interceptor_add_on_new(conf, "penstock", on_new, &total);
 }
 
 PartitionList positions_of(Consumer::Partitions partitions) {
@@ -133,7 +115,7 @@ Client Consumer::connect(Properties properties, spdlog::logger& log) {
     Conf conf = make_conf(properties, &log);
     rd_kafka_conf_set_events(
         conf.get(), RD_KAFKA_EVENT_REBALANCE | RD_KAFKA_EVENT_OFFSET_COMMIT | RD_KAFKA_EVENT_ERROR);
-    count_fetched_bytes(conf.get(), fetched_bytes_);
+    traffic_.watch(conf.get());
     return make_client(RD_KAFKA_CONSUMER, std::move(conf));
 }
 

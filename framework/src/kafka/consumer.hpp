@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <optional>
 #include <span>
 #include <variant>
@@ -11,6 +10,7 @@
 #include "kafka/client.hpp"
 #include "kafka/cluster.hpp"
 #include "kafka/partition_queue.hpp"
+#include "kafka/traffic.hpp"
 
 namespace penstock::kafka {
 
@@ -58,7 +58,7 @@ public:
 
     /// As of the partition's last fetch.
     [[nodiscard]] std::optional<std::int64_t> high_watermark(const core::TopicPartition& id) const;
-    [[nodiscard]] std::uint64_t fetched_bytes() const { return fetched_bytes_.load(); }
+    [[nodiscard]] std::uint64_t fetched_bytes() const { return traffic_.fetched_bytes(); }
 
     [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
     [[nodiscard]] const Cluster& cluster() const { return cluster_; }
@@ -75,7 +75,7 @@ private:
     /// It is in a group whose protocol revokes and assigns everything at once.
     bool eager_ = false;
     bool rebalance_waiting_ = false;
-    std::atomic<std::uint64_t> fetched_bytes_ = 0;
+    Traffic traffic_;
     Client client_;
     Cluster cluster_{client()};
     WatchedQueue events_;
