@@ -56,6 +56,8 @@ class Job:
     rate: int = 0
     # Run to the end of the topic, whatever the time limit.
     whole: bool = False
+    # How many times the usual time limit the clock runs.
+    stretch: int = 1
     # What a peer should be tuned for.
     goal: Literal["throughput", "latency", "memory"] = "throughput"
     # A built-in plugin, in place of the benchmark's.

@@ -176,7 +176,8 @@ KEEPING_UP = [
     Row(
         "latency",
         "10,000 records/s, from produce to handler",
-        Job(LIVE, rate=10_000, goal="latency"),
+        # Long enough that one of the broker's collections is less than a hundredth of it.
+        Job(LIVE, rate=10_000, goal="latency", stretch=3),
         [Target("p99_ms", 1, "bare", by="difference"), Target("p99_ms", 1, PEER)],
         BARE_LOOP | OTHERS,
         measure=live.latency,

@@ -60,7 +60,7 @@ def warm_up(run: Run, worker: Process) -> Mark:
 def clocked(run: Run, worker: Process) -> tuple[Mark, Mark]:
     """Runs to the last record or the time limit, and checks what was handled."""
     start = warm_up(run, worker)
-    limit = start.time + run.options.seconds * 1e9
+    limit = start.time + run.options.seconds * run.job.stretch * 1e9
     whole = run.job.whole and not run.contender.jvm
     run.wait("the last record", lambda: drained(run) or (not whole and time.time_ns() >= limit))
     complete = drained(run)
