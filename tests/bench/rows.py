@@ -176,7 +176,7 @@ KEEPING_UP = [
     Row(
         "latency",
         "10,000 records/s, from produce to handler",
-        # Long enough that one of the broker's collections is less than a hundredth of it.
+        # Long enough for several of the broker's pauses, so that no single one decides it.
         Job(LIVE, rate=10_000, goal="latency", stretch=3),
         [Target("p99_ms", 1, "bare", by="difference"), Target("p99_ms", 1, PEER)],
         BARE_LOOP | OTHERS,

@@ -123,7 +123,7 @@ class Broker:
 
     def start(self) -> None:
         """Returns once the broker answers."""
-        # With a smaller young generation, its pauses are the 99th percentile of any latency.
+        # A large young generation makes its pauses rarer.
         java = ["java", "-Xmx2g", "-Xmn640m", "-XX:+UseSerialGC", "-cp", self._classpath]
         with open(self.home / "log", "ab") as log:
             process = subprocess.Popen(
